@@ -20,7 +20,7 @@ def test_draws_are_numpys_bit_for_bit_into_the_far_tail():
     assert ours.bit_generator.state == numpys.bit_generator.state
 
 
-@pytest.mark.parametrize("shape", [(12, 2), (90, 37)])
+@pytest.mark.parametrize("shape", [(12, 2), (90, 37), (13, 20_000)])
 def test_fused_moments_are_those_of_the_matrix(shape):
     found = normal_moments(np.random.default_rng(2), *shape)
     assert_moments_of(np.random.default_rng(2).standard_normal(shape), found)

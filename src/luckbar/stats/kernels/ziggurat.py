@@ -1,0 +1,127 @@
+"""NumPy's standard normals, bit for bit and several times faster.
+
+NumPy draws them by the ziggurat method, which covers half of the density with 256 layers of equal
+area. One random word picks a layer, a sign and a point along the layer. Nearly every point lies
+under the layer above, and so under the density, and is taken at once.
+
+References
+----------
+Marsaglia, G. and Tsang, W. W. (2000). The ziggurat method for generating random variables. Journal
+of Statistical Software 5(8).
+"""
+
+import math
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from luckbar.stats.checks import Floats, Ints
+from luckbar.stats.kernels.pcg64 import Words, about_to_give, fill_words, lanes_of, skip
+from luckbar.support.jit import kernel
+
+_N_LAYERS = 256
+_N_POINTS = 2**52  # along a layer
+_BLOCK = 1024  # words drawn at a time
+_TAIL_START = 3.6541528853610088
+_TAIL_SCALE = 0.27366123732975827  # 1 / _TAIL_START
+
+
+class _Layers(NamedTuple):
+    """Layer 0 is the base, with the tail. Layer 1 is the top, and they widen from there down.
+
+    Attributes
+    ----------
+    spacings
+        The distance between a layer's points; then the same again, negative, for the other sign.
+    n_inner
+        How many of its points lie under the layer above.
+    densities
+        exp(-x**2 / 2) at its outer edge; for layer 0, at the peak.
+    """
+
+    spacings: Floats
+    n_inner: Ints
+    densities: Floats
+
+
+def fill_normals(rng: np.random.Generator, out: Floats) -> None:
+    """``rng.standard_normal(out=out)`` for a PCG64 generator, which moves on likewise."""
+    bits = rng.bit_generator
+    if not isinstance(bits, np.random.PCG64):
+        raise TypeError(f"The generator must be a PCG64, not a {type(bits).__name__}.")
+    skip(bits, _fill(lanes_of(bits), *_layers(), out.reshape(-1, copy=False)))
+
+
+@cache
+def _layers() -> _Layers:
+    """The last bits of the widths matter, so NumPy is asked for each layer's first point."""
+    first_points = (about_to_give(1 << 9 | layer) for layer in range(_N_LAYERS))
+    spacings = np.array([np.random.Generator(bits).standard_normal() for bits in first_points])
+    edges = spacings * _N_POINTS
+    inner_edges = np.r_[edges[-1], 0, edges[1:-1]]
+    n_inner = np.rint(inner_edges / edges * _N_POINTS).astype(np.int64)
+    return _Layers(np.r_[spacings, -spacings], n_inner, np.r_[1, np.exp(-0.5 * edges[1:] ** 2)])
+
+
+@kernel()
+def _fill(lanes: Words, spacings: Floats, n_inner: Ints, densities: Floats, out: Floats) -> int:
+    """Returns the number of words that it took."""
+    words, n_used, n_filled = np.empty(_BLOCK, np.uint64), 0, 0
+    while n_filled < len(out):
+        word = _word(lanes, words, n_used)
+        n_used += 1
+        layer, point, value = _place(word, spacings)
+        if point < n_inner[layer]:
+            is_taken = True
+        elif layer:
+            height = _uniform(_word(lanes, words, n_used))
+            n_used += 1
+            low, high = densities[layer], densities[layer - 1]
+            is_taken = (high - low) * height + low < math.exp(-0.5 * value * value)
+        else:
+            is_taken = False
+            while not is_taken:
+                beyond = -_TAIL_SCALE * math.log1p(-_uniform(_word(lanes, words, n_used)))
+                depth = -math.log1p(-_uniform(_word(lanes, words, n_used + 1)))
+                n_used += 2
+                is_taken = 2 * depth > beyond * beyond
+            value = -(_TAIL_START + beyond) if point >> 8 & 1 else _TAIL_START + beyond
+        out[n_filled] = value
+        n_filled += 1 if is_taken else 0
+        if n_used % _BLOCK:
+            n_run = _take_inner(words[n_used % _BLOCK :], spacings, n_inner, out[n_filled:])
+            n_used, n_filled = n_used + n_run, n_filled + n_run
+    return n_used
+
+
+@kernel()
+def _take_inner(words: Words, spacings: Floats, n_inner: Ints, out: Floats) -> int:
+    """Take points for as long as they lie under the layer above, and count them."""
+    size = min(len(words), len(out))
+    for i in range(size):
+        layer, point, out[i] = _place(words[i], spacings)
+        if point >= n_inner[layer]:
+            return i
+    return size
+
+
+@kernel(inline="always")
+def _place(word: np.uint64, spacings: Floats) -> tuple[int, int, float]:
+    """From the low bits up: 8 for the layer, 1 for the sign and 52 for the point."""
+    bits = int(np.int64(word))
+    point = bits >> 9 & _N_POINTS - 1
+    return bits & _N_LAYERS - 1, point, point * spacings[bits & 2 * _N_LAYERS - 1]
+
+
+@kernel()
+def _word(lanes: Words, words: Words, n_used: int) -> np.uint64:
+    if n_used % _BLOCK == 0:
+        fill_words(lanes, words)
+    word: np.uint64 = words[n_used % _BLOCK]
+    return word
+
+
+@kernel(inline="always")
+def _uniform(word: np.uint64) -> float:
+    return float(word >> np.uint64(11)) / 2**53
