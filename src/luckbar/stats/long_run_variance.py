@@ -105,66 +105,79 @@ class BlockSums:
 def sum_in_blocks(trials: Floats) -> BlockSums:
     """The blocks of a C-ordered trials x periods array; no period is left out."""
     n_trials, n_periods = trials.shape
-    n_blocks = N_COARSE  # doubled only while a block keeps two periods or more
-    while n_blocks < N_FINE and n_periods >= 4 * n_blocks:
-        n_blocks *= 2
+    doublings = 0  # of the coarse blocks, only while a block keeps two periods or more
+    while N_COARSE << doublings < N_FINE and n_periods >= 4 * (N_COARSE << doublings):
+        doublings += 1
     coarse, trades = np.zeros((2, n_trials, N_COARSE))
     fine = np.zeros((n_trials, N_FINE))
     n_active, length = np.empty((2, n_trials))
-    _add_up_blocks(trials, n_blocks, coarse, trades, fine, n_active, length)
+    _add_up_blocks(trials, doublings, coarse, trades, fine, n_active, length)
     n_active = np.minimum(n_active, N_FINE)
-    spread = np.einsum("ij,ij->i", fine, fine) * n_active - fine.sum(axis=1) ** 2
-    variance = np.maximum(spread, 0) / np.maximum(n_active - 1, 1)
-    return BlockSums(coarse, trades, fine, _shape(coarse), _shape(fine), n_active, length, variance)
+    coarse_powers, fine_powers = np.empty((2, 3, n_trials))
+    _add_up_powers(coarse, coarse_powers)
+    _add_up_powers(fine, fine_powers)
+    total, squares, _ = fine_powers
+    variance = np.maximum(n_active * squares - total**2, 0) / np.maximum(n_active - 1, 1)  # (1)
+    shapes = _shape(*coarse_powers[1:]), _shape(*fine_powers[1:])
+    return BlockSums(coarse, trades, fine, *shapes, n_active, length, variance)
 
 
-def _shape(sums: Floats) -> BlockShape:
-    squares = sums * sums
-    total = squares.sum(axis=1)
-    real = total > 1e-18  # returns have unit variance, so less than this is rounding
-    total[~real] = np.inf
-    fourth = np.einsum("ij,ij->i", squares, squares)
-    return BlockShape(1 / np.sqrt(total), np.where(real, fourth / (total * total), 1.0))
+def _shape(squares: Floats, fourth_powers: Floats) -> BlockShape:
+    real = squares > 1e-18  # returns have unit variance, so less than this is rounding
+    squares = np.where(real, squares, np.inf)
+    return BlockShape(1 / np.sqrt(squares), np.where(real, fourth_powers / squares**2, 1.0))
 
 
-@kernel()
+@kernel(fastmath={"reassoc", "contract"})
+def _add_up_powers(sums: Floats, powers: Floats) -> None:
+    """Fill three rows with each trial's sum of first, second and fourth powers."""
+    for k in range(sums.shape[0]):
+        first = second = fourth = 0.0
+        for block in range(sums.shape[1]):
+            square = sums[k, block] * sums[k, block]
+            first += sums[k, block]
+            second += square
+            fourth += square * square
+        powers[0, k], powers[1, k], powers[2, k] = first, second, fourth
+
+
+@kernel(fastmath={"reassoc"})
 def _add_up_blocks(
     trials: Floats,
-    first_cut: int,
+    first_doublings: int,
     coarse: Floats,
     coarse_trades: Floats,
     fine: Floats,
     active: Floats,
     length: Floats,
 ) -> None:
-    """Fill the block sums. ``first_cut`` blocks are doubled until enough of them are active."""
+    """Fill the block sums. A trial's blocks are doubled further until enough of them are active."""
     n_periods = trials.shape[1]
     for k in range(trials.shape[0]):
-        n_blocks = first_cut
+        doublings = first_doublings
         while True:
             n_returns = n_trades = n_seen = n_active = 0
-            start = 0
-            for block in range(n_blocks):
-                stop = (block + 1) * n_periods // n_blocks
+            start = np.uint64(0)
+            for block in range(N_COARSE << doublings):
+                stop = np.uint64(((block + 1) * n_periods >> doublings) // N_COARSE)
                 total, seen, trades = 0.0, 0, 0
-                for period in range(np.uint64(start), np.uint64(stop)):
+                for period in range(start, stop):
                     value = trials[k, period]
                     total += value if value == value else 0.0
                     seen += value == value
                     trades += abs(value) > 0
                 start = stop
-                fine[k, block % N_FINE] += total
-                if n_blocks == first_cut:
-                    stretch = block // (n_blocks // N_COARSE)
-                    coarse[k, stretch] += total
-                    coarse_trades[k, stretch] += trades
+                fine[k, np.uint64(block) % np.uint64(N_FINE)] += total
+                if doublings == first_doublings:
+                    coarse[k, block >> doublings] += total
+                    coarse_trades[k, block >> doublings] += trades
                 n_returns += seen
                 n_trades += trades
                 n_seen += seen > 0
                 n_active += trades > 0
             if n_active >= _FEWEST_ACTIVE or n_trades < _FEWEST_TRADES_PER_BLOCK * n_active:
                 break
-            n_blocks *= 2
+            doublings += 1
             for block in range(N_FINE):
                 fine[k, block] = 0.0
         active[k], length[k] = n_active, n_returns / n_seen
@@ -250,14 +263,18 @@ def _fit_autocorrelation(trials: Floats, deviations: Floats, rho: Floats, fits: 
     ``deviations`` and ``rho`` are working space.
     """
     for k in range(trials.shape[0]):
-        n = 0
+        n = n_trades = 0
+        total = squares = cubes = pairs = 0.0
         for period in range(trials.shape[1]):
-            deviations[np.uint64(n)] = trials[k, period]
-            n += trials[k, period] == trials[k, period]
-        total = n_trades = squares = cubes = pairs = 0.0
-        for period in range(n):
-            total += deviations[period]
-            n_trades += 1.0 if deviations[period] != 0 else 0.0
+            value = deviations[period] = trials[k, period]
+            total += value if value == value else 0.0
+            n += value == value
+            n_trades += abs(value) > 0
+        if n < trials.shape[1]:
+            n = 0
+            for period in range(trials.shape[1]):
+                deviations[np.uint64(n)] = trials[k, period]
+                n += trials[k, period] == trials[k, period]
         mean = total / n_trades
         for period in range(n):
             deviation = deviations[period] - mean if deviations[period] != 0 else 0.0

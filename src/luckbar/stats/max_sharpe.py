@@ -27,6 +27,7 @@ from luckbar.stats.checks import (
     check_resamples,
 )
 from luckbar.stats.cornish_fisher import normal_score, skewed_score
+from luckbar.stats.kernels.columns import scaled_rows
 from luckbar.stats.kernels.sign_flips import (
     SCORE_TIE,
     BlockWeights,
@@ -63,10 +64,9 @@ _ALL_COARSE_BELOW, _ALL_FINE_ABOVE = 0.13, 0.25
 # coefficient of -0.92, which is past the lowest that is fitted.
 _LEAST_ERROR = 0.2
 
-# A piece is one thread's unit of work, and a tile is what stays in the cache.
+# A piece is one thread's unit of work.
 _TRIALS_PER_PIECE = 1024
 _CELLS_PER_PIECE = 2_000_000
-_CELLS_PER_TILE = 100_000
 
 
 @dataclass(frozen=True)
@@ -369,6 +369,8 @@ def scan_trials(matrix: ReturnsMatrix, signs: RandomSigns) -> MaxSharpeScan:
 
 def merge_max_sharpe_scans(scans: list[MaxSharpeScan]) -> MaxSharpeScan:
     """The scan of consecutive groups of columns that were scanned with the same signs."""
+    if len(scans) == 1:
+        return scans[0]
     return MaxSharpeScan(
         _concatenate([scan.scale for scan in scans]),
         np.concatenate([scan.scores for scan in scans]),
@@ -378,34 +380,21 @@ def merge_max_sharpe_scans(scans: list[MaxSharpeScan]) -> MaxSharpeScan:
 
 
 def _scan_piece(matrix: ReturnsMatrix, signs: RandomSigns, columns: Ints) -> MaxSharpeScan:
-    step = max(_CELLS_PER_TILE // matrix.n_periods, 4)
-    tiles = [_fit_tile(matrix, columns[i : i + step]) for i in range(0, len(columns), step)]
-    scale = _concatenate([scale for scale, _, _ in tiles])
-    weights = _concatenate([weights for _, weights, _ in tiles])
-    drift = _concatenate([drift for _, _, drift in tiles])
-    scores = scale.score(matrix.moments.sharpe[columns])
+    moments = matrix.moments
+    sharpe, n_periods = moments.sharpe[columns], moments.n_periods[columns].astype(np.float64)
+    trials = scaled_rows(matrix.values, matrix.periods, columns, 1 / moments.sd[columns])
+    blocks = sum_in_blocks(trials)
+    scale = score_scale(trials, blocks, n_periods)
+    scores, weights = scale.score(sharpe), _block_weights(blocks)
     null = flip_signs(weights, scores, scale.left_skew, scale.sharpe_error, signs.packed)
+    drift = DriftEvidence.of(blocks, sharpe, (scale.sharpe_error * n_periods) ** 2)
     return MaxSharpeScan(scale, scores, null, drift)
 
 
-def _fit_tile(
-    matrix: ReturnsMatrix, columns: Ints
-) -> tuple[ScoreScale, BlockWeights, DriftEvidence]:
-    first, stop = columns[0], columns[-1] + 1
-    adjacent = stop - first == len(columns)  # a slice is read without a copy
-    trials = np.array(matrix.sample(slice(first, stop) if adjacent else columns).T, order="C")
-    trials *= 1 / matrix.moments.sd[columns, None]
-    blocks, n_periods = sum_in_blocks(trials), matrix.moments.n_periods[columns].astype(np.float64)
-    scale = score_scale(trials, blocks, n_periods)
-    variance = (scale.sharpe_error * n_periods) ** 2
-    drift = DriftEvidence.of(blocks, matrix.moments.sharpe[columns], variance)
-    return scale, _block_weights(blocks), drift
-
-
-def _concatenate[Rows: (ScoreScale, BlockWeights, DriftEvidence)](parts: list[Rows]) -> Rows:
+def _concatenate[Rows: (ScoreScale, DriftEvidence)](parts: list[Rows]) -> Rows:
     """Dataclasses of arrays with a row a trial, joined field by field."""
     by_field = zip(*(vars(part).values() for part in parts), strict=True)
-    return parts[0] if len(parts) == 1 else type(parts[0])(*map(np.concatenate, by_field))
+    return type(parts[0])(*map(np.concatenate, by_field))
 
 
 def conclude_max_sharpe(

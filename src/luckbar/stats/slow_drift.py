@@ -18,7 +18,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from luckbar.stats.checks import Floats
-from luckbar.stats.long_run_variance import BlockSums
+from luckbar.stats.long_run_variance import N_COARSE, BlockSums
+from luckbar.support.jit import kernel
 
 # The leaders are pooled, since they set the verdict. This many independent ones leave a standard
 # error of 0.01, and more would only cost memory.
@@ -54,14 +55,11 @@ class DriftEvidence:
     @classmethod
     def of(cls, blocks: BlockSums, sharpe: Floats, variance: Floats) -> DriftEvidence:
         """From some trials' block sums, Sharpe ratios and long-run variances (14)."""
-        shares = blocks.coarse_trades / blocks.coarse_trades.sum(axis=1, keepdims=True)
-        centred = blocks.coarse - shares * blocks.coarse.sum(axis=1, keepdims=True)
-        # The share of the estimate that centring leaves, if returns are uncorrelated.
-        kept = 1 - _row_products(shares, shares) - 2 * _row_products(shares[:, 1:], shares[:, :-1])
+        kept, ratio = np.empty((2, len(sharpe)))
+        products = np.empty((len(sharpe), N_COARSE - 1))
+        _compare_variances(blocks.coarse, blocks.coarse_trades, variance, kept, ratio, products)
         usable = kept >= _LEAST_KEPT
-        centred = centred[usable] / np.sqrt(kept[usable] * variance[usable])[:, None]
-        products = 2 * centred[:, 1:] * centred[:, :-1]
-        return cls(sharpe[usable], _row_products(centred, centred) + products.sum(axis=1), products)
+        return cls(sharpe[usable], ratio[usable], products[usable])
 
     def leaders(self) -> DriftEvidence:
         """The distinct trials that are pooled, in an order that does not depend on the input's."""
@@ -82,5 +80,29 @@ class DriftEvidence:
         return math.sqrt(1 + excess * _PRIOR_SD**2 / (_PRIOR_SD**2 + variance))
 
 
-def _row_products(left: Floats, right: Floats) -> Floats:
-    return np.einsum("ij,ij->i", left, right)
+@kernel(fastmath={"reassoc", "contract"})
+def _compare_variances(
+    sums: Floats, trades: Floats, variance: Floats, kept: Floats, ratio: Floats, products: Floats
+) -> None:
+    """Fill the last three, which are ``kept``, X and Y of (14).
+
+    ``kept`` is the share of the estimate that centring leaves, if returns are uncorrelated.
+    """
+    for k in range(len(sums)):
+        total = n_trades = overlap = squares = neighbours = 0.0
+        for j in range(N_COARSE):
+            total += sums[k, j]
+            n_trades += trades[k, j]
+            overlap += trades[k, j] * trades[k, j]
+        for j in range(N_COARSE - 1):
+            overlap += 2 * trades[k, j] * trades[k, j + 1]
+        kept[k] = 1 - overlap / (n_trades * n_trades)
+        mean, scale = total / n_trades, 1 / (kept[k] * variance[k])
+        for j in range(N_COARSE):
+            centred = sums[k, j] - mean * trades[k, j]
+            squares += centred * centred * scale
+        for j in range(N_COARSE - 1):
+            here, ahead = sums[k, j] - mean * trades[k, j], sums[k, j + 1] - mean * trades[k, j + 1]
+            products[k, j] = 2 * here * ahead * scale
+            neighbours += products[k, j]
+        ratio[k] = squares + neighbours

@@ -2,7 +2,8 @@
 
 numba vectorises only long inner loops. A recursion that runs down many columns at once needs its
 state kept in vector registers instead, which this type gives on any CPU: LLVM splits a vector that
-is wider than the hardware's. ``+ - * /`` work between lanes and numbers. Nothing checks bounds.
+is wider than the hardware's. ``+ - * /`` and ``np.minimum`` work between lanes and numbers.
+Nothing checks bounds.
 """
 
 import math
@@ -106,6 +107,22 @@ def _magnitude(_typing: Any, value: Any) -> Any:
     return _lanewise(emit, value)
 
 
+def _greater(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered(">", left, right), left, right)
+
+
+def _largest(_typing: Any, value: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, arguments: Any) -> Any:
+        lanes, width = arguments[0], WIDTH
+        while width := width // 2:
+            halves = (list(range(start, start + width)) for start in (0, width))
+            masks = (ir.VectorType(_INDEX, width)(half) for half in halves)
+            lanes = _greater(builder, *(builder.shuffle_vector(lanes, lanes, m) for m in masks))
+        return builder.extract_element(lanes, _INDEX(0))
+
+    return types.float64(value), generate
+
+
 class _PlainLanes(np.ndarray[Any, Any]):
     """Lanes under ``NUMBA_DISABLE_JIT``. They are values, so ``+=`` makes new ones."""
 
@@ -133,12 +150,19 @@ if_above = _operation(_if_above, lambda left, right, *choices: np.where(left > r
 """``if_above(left, right, then, otherwise)``, lane by lane; NaN is not above anything."""
 magnitude = _operation(_magnitude, abs)
 """``magnitude(lanes)``: absolute values."""
+largest: Any = np.max if JIT_DISABLED else intrinsic(_largest)
+"""``largest(lanes)``: the highest of the eight, none of which may be NaN."""
 
 
-def _define(instruction: str, *operations: Callable[..., Any]) -> None:
-    def emit(builder: Any, left: Any, right: Any) -> Any:
-        return getattr(builder, instruction)(left, right, flags=("contract",))
+def _instruction(name: str) -> Callable[..., Any]:
+    return lambda builder, left, right: getattr(builder, name)(left, right, flags=("contract",))
 
+
+def _lesser(builder: Any, left: Any, right: Any) -> Any:
+    return builder.select(builder.fcmp_ordered("<", left, right), left, right)
+
+
+def _define(emit: Callable[..., Any], *operations: Callable[..., Any]) -> None:
     def typer(context: Any) -> Any:
         return lambda left, right: _LANES if _LANES in (left, right) else None
 
@@ -151,7 +175,8 @@ def _define(instruction: str, *operations: Callable[..., Any]) -> None:
             lower_builtin(operation, *kinds)(lower)
 
 
-_define("fadd", operator.add, operator.iadd)
-_define("fsub", operator.sub, operator.isub)
-_define("fmul", operator.mul, operator.imul)
-_define("fdiv", operator.truediv, operator.itruediv)
+_define(_instruction("fadd"), operator.add, operator.iadd)
+_define(_instruction("fsub"), operator.sub, operator.isub)
+_define(_instruction("fmul"), operator.mul, operator.imul)
+_define(_instruction("fdiv"), operator.truediv, operator.itruediv)
+_define(_lesser, np.minimum)

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from luckbar.stats.checks import Floats
+from luckbar.stats.checks import Floats, Ints
 from luckbar.support.jit import kernel
 from luckbar.support.threads import map_threads
 
@@ -34,11 +34,24 @@ def hashes(values: Floats) -> NDArray[np.uint64]:
     return state
 
 
+def scaled_rows(values: Floats, periods: Ints, columns: Ints, scales: Floats) -> Floats:
+    """``(values[periods][:, columns] * scales).T`` in C order, with no copy but that one."""
+    rows = np.empty((len(columns), len(periods)))
+    _transpose(_read_only(values), periods, columns, scales, rows)
+    return rows
+
+
+def _read_only[Array: NDArray[Any]](values: Array) -> Array:
+    """A view that cannot be written to, so that one compiled version serves every array."""
+    values = values.view()
+    values.flags.writeable = False
+    return values
+
+
 def _sweep(function: Callable[..., None], values: NDArray[Any], out: NDArray[Any]) -> None:
     """Run a kernel over bands of columns that suit the memory order, large inputs on threads."""
     n_periods, n_trials = values.shape
-    values = values.view()
-    values.flags.writeable = False  # one compiled version serves writable arrays too
+    values = _read_only(values)
     band = 512 if abs(values.strides[1]) <= abs(values.strides[0]) else 4
     step = max(_CELLS_PER_PIECE // max(n_periods, 1), 64)
 
@@ -76,6 +89,16 @@ def _add_powers(values: Floats, start: int, stop: int, band: int, sums: Floats) 
                 s2[j] += square
                 s3[j] += square * gap
                 s4[j] += square * square
+
+
+@kernel()
+def _transpose(values: Floats, periods: Ints, columns: Ints, scales: Floats, rows: Floats) -> None:
+    band = 16 if abs(values.strides[1]) <= abs(values.strides[0]) else len(periods)
+    for top in range(0, len(periods), band):
+        for k in range(len(columns)):
+            column, scale = np.uint64(columns[k]), scales[k]
+            for i in range(np.uint64(top), np.uint64(min(top + band, len(periods)))):
+                rows[k, i] = values[np.uint64(periods[i]), column] * scale
 
 
 @kernel()

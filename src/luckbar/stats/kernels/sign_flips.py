@@ -1,10 +1,11 @@
 """The kernel of `luckbar.max_sharpe_test`: every trial's score under random signs on its blocks.
 
-A resample's totals are one matrix product. They are turned into scores, and reduced at once to what
-the step-down needs, so nothing of size trials x resamples is kept.
+Four blocks can be signed in only sixteen ways. So those sums are tabulated, for eight trials side
+by side, and a resample's total is a quarter as many additions as there are blocks. Totals are turned
+into scores, and reduced at once to what the step-down needs, so nothing of size trials x resamples
+is kept.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,15 +13,15 @@ from numpy.typing import NDArray
 
 from luckbar.stats.checks import Flags, Floats, Ints
 from luckbar.stats.cornish_fisher import normal_score, skewed_score
-from luckbar.stats.long_run_variance import N_COARSE, N_FINE
 from luckbar.support.jit import kernel
+from luckbar.support.lanes import WIDTH, aligned, largest, load, spread, store
 
 SCORE_TIE = 1e-9
 """Added to every null score, so that a tie counts against the trial whatever the rounding."""
 
-# A tile of 128 x 512 totals is half a megabyte, which stays in the cache.
-_TRIALS_PER_TILE = 128
-_RESAMPLES_PER_TILE = 512
+_RESAMPLES_PER_BATCH = 512  # bounds the intervals that one call of the kernel can close
+# The figures that follow a trial's weights in a tile.
+_SCORE, _CONCENTRATION, _LEFT_SKEW, _ERROR = range(-4, 0)
 
 _normal_score, _skewed_score = kernel()(normal_score), kernel()(skewed_score)
 
@@ -139,73 +140,92 @@ def flip_signs(
     ``errors`` turn scores into Sharpe ratios, and ``packed_signs`` is resamples x blocks, eight
     signs a byte.
     """
-    per_trial = np.column_stack([scores, weights.concentration, left_skew, errors])
-    tiles = list(_rising_tiles(weights, per_trial))
-    n_resamples = len(packed_signs)
-    n_blocks = N_COARSE + N_FINE if len(weights.fine) else N_COARSE
+    figures = np.column_stack([scores, weights.concentration, left_skew, errors])
+    plain, mixed = ~weights.uses_fine, weights.uses_fine
+    groups = (
+        np.hstack([weights.coarse[plain], figures[plain]]),
+        np.hstack([weights.coarse[mixed], weights.fine, figures[mixed]]),
+    )
+    parts = [_flip_group(trials, packed_signs) for trials in groups if len(trials)]
+    return parts[0] if len(parts) == 1 else merge_null_scores(parts)
+
+
+def _flip_group(trials: Floats, packed_signs: NDArray[np.uint8]) -> NullScores:
+    """The null scores of some trials, each a row of weights and then four figures."""
+    rising = np.argsort(trials[:, _SCORE])
+    lanes = rising.take(np.arange(-len(rising) % WIDTH + len(rising)), mode="clip")
+    tiles = trials[lanes.reshape(-1, WIDTH)].transpose(0, 2, 1).copy()  # the last fills spare lanes
+    n_resamples, n_blocks = len(packed_signs), trials.shape[1] - 4
     # For each resample: the start of its open interval, its highest score, which is that
     # interval's end, and its highest Sharpe ratio.
     state = np.full((3, n_resamples), -np.inf)
-    spare = np.empty((min(len(scores), _TRIALS_PER_TILE) * _RESAMPLES_PER_TILE, 3))
+    table, lucky = aligned(n_blocks // 4, 16, WIDTH), aligned(_RESAMPLES_PER_BATCH, WIDTH)
+    spare = np.empty((len(trials) * _RESAMPLES_PER_BATCH, 3))
     closed = []
-    for first in range(0, n_resamples, _RESAMPLES_PER_TILE):
-        batch = slice(first, first + _RESAMPLES_PER_TILE)
-        bits = np.unpackbits(packed_signs[batch], axis=1, count=n_blocks).view(np.int8)
-        signs = (2 * bits - 1).astype(np.float64).T
-        for coarse, rows, fine, tile_figures in tiles:
-            totals = coarse @ signs[:N_COARSE]
-            if len(rows):
-                totals[rows] += fine @ signs[N_COARSE:]
-            if n_closed := _extend_intervals(totals, tile_figures, state, first, spare):
-                closed.append(spare[:n_closed].copy())
+    for first in range(0, n_resamples, _RESAMPLES_PER_BATCH):
+        signs = packed_signs[first : first + _RESAMPLES_PER_BATCH]
+        n_closed = _flip_tiles(tiles, signs, first, table, lucky, state, spare)
+        closed.append(spare[:n_closed].copy())
     spans = np.concatenate([*closed, np.column_stack([np.arange(n_resamples), *state[:2]])])
     resample, low, high = spans.T
     return NullScores(Exceedances(resample.astype(np.int64), low, high), state[1], state[2])
 
 
-def _rising_tiles(
-    weights: BlockWeights, per_trial: Floats
-) -> Iterator[tuple[Floats, Ints, Floats, Floats]]:
-    """Tiles of trials in rising order of score.
-
-    Each is its coarse weights, the rows that have fine ones, those, and its rows of ``per_trial``.
-    """
-    order, fine_row = np.argsort(per_trial[:, 0]), np.cumsum(weights.uses_fine) - 1
-    for top in range(0, len(order), _TRIALS_PER_TILE):
-        trials = order[top : top + _TRIALS_PER_TILE]
-        rows = np.flatnonzero(weights.uses_fine[trials])
-        yield weights.coarse[trials], rows, weights.fine[fine_row[trials[rows]]], per_trial[trials]
-
-
-@kernel(fastmath={"nnan", "nsz", "contract"})
-def _extend_intervals(
-    totals: Floats, per_trial: Floats, state: Floats, first: int, closed: Floats
+@kernel(fastmath={"nnan", "nsz"})
+def _flip_tiles(
+    tiles: Floats,
+    signs: NDArray[np.uint8],
+    first: int,
+    table: Floats,
+    lucky: Floats,
+    state: Floats,
+    closed: Floats,
 ) -> int:
     """Extend each resample's open interval [low, high], or close it and open the next.
 
-    Trials come in rising order of their observed scores.
-    Returns the number of intervals that it wrote to ``closed``.
+    Trials come in rising order of their observed scores. ``signs`` are the resamples from ``first``
+    on, and ``table`` and ``lucky`` are working space. Returns how many intervals are in ``closed``.
     """
-    batch = slice(first, first + totals.shape[1])
-    low, high, best_sharpe = state[0, batch], state[1, batch], state[2, batch]
+    low, high, best_sharpe = state[0, first:], state[1, first:], state[2, first:]
     n_closed = 0
-    for k in range(totals.shape[0]):
-        score, concentration = per_trial[k, 0], per_trial[k, 1]
-        left_skew, error = per_trial[k, 2], per_trial[k, 3]
-        row = totals[k]
-        for b in range(len(row)):
-            row[b] = _skewed_score(_normal_score(row[b], concentration), left_skew) + SCORE_TIE
-        n_opening = 0
-        for b in range(len(row)):
-            n_opening += high[b] < min(score, row[b])
-        for b in range(len(row) if n_opening else 0):
-            if high[b] < min(score, row[b]):
-                if low[b] > -np.inf:
-                    closed[n_closed, 0], closed[n_closed, 1] = first + b, low[b]
-                    closed[n_closed, 2] = high[b]
-                    n_closed += 1
-                low[b] = score
-        for b in range(len(row)):
-            high[b] = max(high[b], row[b])
-            best_sharpe[b] = max(best_sharpe[b], row[b] * error)
+    for t in range(len(tiles)):
+        tile = tiles[t]
+        _tabulate(tile, table)
+        for b in range(len(signs)):
+            left = right = spread(0.0)
+            for byte in range(len(table) // 2):
+                left += load(table, (32 * byte + (signs[b, byte] >> 4)) * WIDTH)
+                right += load(table, (32 * byte + 16 + (signs[b, byte] & 15)) * WIDTH)
+            store(lucky, b * WIDTH, left + right)
+
+        concentration, left_skew = load(tile[_CONCENTRATION], 0), load(tile[_LEFT_SKEW], 0)
+        for b in range(len(signs)):
+            score = _normal_score(load(lucky, b * WIDTH), concentration)
+            store(lucky, b * WIDTH, _skewed_score(score, left_skew) + SCORE_TIE)
+
+        observed, error = tile[_SCORE], load(tile[_ERROR], 0)
+        for b in range(len(signs)):
+            highest = largest(load(lucky, b * WIDTH))
+            if high[b] < min(observed[WIDTH - 1], highest):  # some trial may open an interval
+                for k in range(WIDTH):
+                    if high[b] < min(observed[k], lucky[b, k]):
+                        if low[b] > -np.inf:
+                            closed[n_closed, 0], closed[n_closed, 1] = first + b, low[b]
+                            closed[n_closed, 2] = high[b]
+                            n_closed += 1
+                        low[b] = observed[k]
+                    high[b] = max(high[b], lucky[b, k])
+            high[b] = max(high[b], highest)
+            best_sharpe[b] = max(best_sharpe[b], largest(load(lucky, b * WIDTH) * error))
     return n_closed
+
+
+@kernel()
+def _tabulate(tile: Floats, table: Floats) -> None:
+    """Fill ``table[g, bits]`` with the sum of the g-th four weights, where a set bit is a plus."""
+    for group in range(len(table)):
+        for bits in range(16):
+            total = spread(0.0)
+            for i in range(4):
+                total += load(tile, (4 * group + i) * WIDTH) * (2 * (bits >> (3 - i) & 1) - 1)
+            store(table, (16 * group + bits) * WIDTH, total)
