@@ -7,7 +7,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from luckbar.tables.batches.arrow_numpy import Column, Ints, encode, from_numpy, one_array, to_numpy
+from luckbar.tables.batches.arrow_numpy import (
+    Column,
+    Ints,
+    encode,
+    from_numpy,
+    one_array,
+    run_starts,
+    to_numpy,
+)
 from luckbar.tables.batches.table import Origin, Table
 
 _N_PROBED = 64
@@ -24,7 +32,7 @@ class _Numbering:
         """Each row's position among `known`, which grows by the values that are new."""
         array = one_array(column)
         codes = None if self._in_turn(array[:_N_PROBED]) is None else self._in_turn(array)
-        codes = self._look_up(array) if codes is None else codes
+        codes = self._in_runs(array) if codes is None else codes
         self._last = int(codes[-1])
         return codes
 
@@ -34,6 +42,13 @@ class _Numbering:
             return None
         codes = np.resize(np.roll(np.arange(len(self.known)), -self._last - 1), len(array))
         return codes if self.known.take(from_numpy(codes)).equals(array) else None
+
+    def _in_runs(self, array: pa.Array) -> Ints:
+        """The positions, looked up once for each run of equal values if the runs are long."""
+        if pa.types.is_dictionary(array.type) or len(array[:_N_PROBED].unique()) > 2:
+            return self._look_up(array)
+        runs = pc.run_end_encode(array)
+        return np.repeat(self._look_up(runs.values), np.diff(to_numpy(runs.run_ends), prepend=0))
 
     def _look_up(self, array: pa.Array) -> Ints:
         own_codes, distinct = encode(array)
@@ -74,9 +89,8 @@ class Keys:
         for pairs, other in zip(self._pairs, others, strict=True):
             codes = pairs.number(from_numpy(codes.astype(np.int64) << 32 | other))
         if len(self) > n_before:  # each new number is the highest so far
-            rows = np.searchsorted(
-                np.maximum.accumulate(codes), np.arange(n_before, len(self), dtype=codes.dtype)
-            )
+            starts, new = run_starts(codes), np.arange(n_before, len(self), dtype=codes.dtype)
+            rows = starts[np.searchsorted(np.maximum.accumulate(codes[starts]), new)]
             self._first_lines.append(batch.lines[rows])
         return codes
 

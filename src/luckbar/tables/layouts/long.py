@@ -198,7 +198,7 @@ def collect_long(
             else require_times(dates.distinct(origin), times)
         )
         distinct, period_of = np.unique(raw, return_inverse=True)
-        names, levels = _name_trials(trials.distinct(origin))
+        names, levels = _name_trials(named := trials.distinct(origin))
         if len(signs) > 1:
             cause = f"Only part of column {quote(value)} has % signs."
             raise InputError(cause, origin.name, "Write all of the column in one unit.")
@@ -216,8 +216,8 @@ def collect_long(
 
     matrix = matrix_of(store, names, [True in signs])
     matrix.levels, matrix.value_name = levels, value
-    if not levels and not origin.options.include:
-        matrix.doubt = _doubt_about_spellings(trials.distinct(origin), store)
+    if not levels and not origin.options.include and named.is_text(keys[0]):
+        matrix.doubt = _doubt_about_spellings(named, store)
     if shared.names:
         percent = [source.head.has_percent_signs(name) for name in shared.names]
         matrix.shared = matrix_of(Store.of(shared.by_period(period_of)), shared.names, percent)
@@ -294,9 +294,16 @@ def _fill(
     if n_periods * len(names) > max(_MOST_SPARSE_CELLS, 20 * sum(map(len, batches))):
         cause = f"The {len(names):,} trials hardly share their {n_periods:,} dates."
         raise InputError(cause, origin.name, "Bring all trials to one calendar.")
+
+    def keep(block: Floats, start: int) -> None:
+        tiles.append(Tile(scratch.keep(block.reshape(-1, n_periods).T), slice(0, n_periods), start))
+
     for start, stop in group_bounds(n_periods, len(names)):
         runs = [batch.between(start, stop) for batch in batches if batch.covers(start, stop)]
         trials, dates, values = (np.concatenate(column) for column in zip(*runs, strict=True))
+        if _is_full_panel(trials, dates, range(start, stop), period_of, n_periods):
+            keep(values, start)
+            continue
         cells = (trials.astype(np.int64) - start) * n_periods + period_of[dates]
         seen = np.zeros((stop - start) * n_periods, bool)
         seen[cells] = True
@@ -313,8 +320,20 @@ def _fill(
             cells, values = cells[starts], merged * scale
         block = np.full(len(seen), np.nan)
         block[cells] = values
-        tiles.append(Tile(scratch.keep(block.reshape(-1, n_periods).T), slice(0, n_periods), start))
+        keep(block, start)
     return Store(n_periods, tuple(tiles)), repeats
+
+
+def _is_full_panel(
+    trials: Ints, dates: Ints, group: range, period_of: Ints, n_periods: int
+) -> bool:
+    """Whether the rows are already the group's matrix: trial after trial, each in every period."""
+    return bool(
+        len(trials) == len(group) * n_periods
+        and (period_of[dates[:n_periods]] == np.arange(n_periods)).all()
+        and (dates.reshape(-1, n_periods) == dates[:n_periods]).all()
+        and (trials.reshape(-1, n_periods) == np.arange(group.start, group.stop)[:, None]).all()
+    )
 
 
 class _SharedColumns:

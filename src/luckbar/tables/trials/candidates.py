@@ -49,7 +49,8 @@ class Candidates:
         self.profile = self.survey()
 
     def names(self, flags: Flags | slice = slice(None)) -> list[str]:
-        return [self.matrix.names[j] for j in self.columns[flags].tolist()]
+        names, columns = self.matrix.names, self.columns[flags]
+        return list(names) if len(columns) == len(names) else [names[j] for j in columns.tolist()]
 
     def read(self, columns: Ints) -> Floats:
         """Periods x these columns of the matrix, in their own units."""

@@ -243,7 +243,7 @@ class ColumnKinds:
         returns = among & self.noise
         if not returns.any() or among.sum() < 2:
             return {"": np.zeros_like(among)}
-        is_smooth = np.median(p.persistence[among & (p.n_pairs > 0)].tolist() or [0]) > 0.5
+        is_smooth = _median(p.persistence[among & (p.n_pairs > 0)], 0) > 0.5
         has_plain_noise = (returns & (p.persistence < 0.3) & (p.n >= 30)).any()
         curves = self.level | self.gross | self.running
         if is_smooth:  # overlapping returns wander too, though not as far as their totals
@@ -252,9 +252,7 @@ class ColumnKinds:
             )
         # One sign throughout must be beyond chance, given the table's usual share of gains.
         n_moves = p.n_positive + p.n_negative
-        gains = np.median(
-            (p.n_positive / np.maximum(n_moves, 1))[returns & (p.low < 0)].tolist() or [1]
-        )
+        gains = _median((p.n_positive / np.maximum(n_moves, 1))[returns & (p.low < 0)], 1)
         least = np.log(1e-4 / among.sum())
         never_loses = (p.low >= 0) & (n_moves * np.log(max(gains, 0.7)) < least)
         never_gains = (p.high <= 0) & (n_moves * np.log(max(1 - gains, 0.9)) < least)
@@ -272,6 +270,10 @@ class ColumnKinds:
             "holds whole numbers, as counts and positions do": is_count,
             FAR_LARGER: _far_larger(p.size, among & (n_moves >= 10) & ~is_count),
         }
+
+
+def _median(values: Floats, of_none: float) -> float:
+    return float(np.median(values)) if len(values) else of_none
 
 
 def _far_larger(sizes: Floats, among: Flags) -> Flags:

@@ -6,9 +6,9 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from luckbar.tables.batches.arrow_numpy import Flags, Floats, Ints
-from luckbar.tables.batches.store import group_bounds
+lazy from luckbar.tables.trials.tallies import tally_columns
 
-_CACHED_CELLS = 60_000
+_OPENING_ROWS = 20  # in which most columns have made their first five changes
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +47,8 @@ class Profile:
     whole: Flags
 
     def __getitem__(self, columns: Ints | Flags) -> Profile:
+        if columns.dtype == bool and columns.all():
+            return self
         return Profile(*(getattr(self, field.name)[columns] for field in fields(self)))
 
     @classmethod
@@ -75,61 +77,36 @@ class Profile:
 
 
 def profile_columns(block: Floats) -> Profile:
-    """The profile of periods x columns, taken a few at a time so that they stay in the cache."""
+    """The profile of periods x columns."""
+    t = tally_columns(block)
     with np.errstate(all="ignore"):
-        bounds = group_bounds(len(block), block.shape[1], _CACHED_CELLS)
-        return Profile.join([_profile(np.asfortranarray(block[:, a:b])) for a, b in bounds])
+        offset = t.deviations / t.n
+        return Profile(
+            n=t.n.astype(np.int64),
+            n_negative=t.n_negative.astype(np.int64),
+            n_positive=t.n_positive.astype(np.int64),
+            n_pairs=t.n_pairs.astype(np.int64),
+            span=t.span.astype(np.int64),
+            first=t.first.copy(),
+            low=np.where(t.n > 0, t.low, np.nan),
+            high=np.where(t.n > 0, t.high, np.nan),
+            mean=t.first + offset,
+            sd=np.sqrt(np.maximum(t.squared_deviations / t.n - offset**2, 0)),
+            step=np.sqrt(t.squared_changes / t.n_pairs),
+            drift=t.changes / t.n_pairs,
+            opening=_opening(block, (t.low >= 0) & (t.n > 0)),
+            whole=(t.n_fractional == 0) & (t.n > 0),
+        )
 
 
-def _profile(block: Floats) -> Profile:
-    gaps = np.isnan(block)
-    start = gaps.argmin(axis=0)
-    end = len(block) - gaps[::-1].argmin(axis=0) if gaps[-1].any() else len(block)
-    first = block[start, np.arange(block.shape[1])]
-    n, offset, spread = _moments(block - first)
-    n_pairs, drift, step = _moments(block[1:] - block[:-1])
-    low, high = np.fmin.reduce(block, axis=0), np.fmax.reduce(block, axis=0)
-    whole = (low == np.rint(low)) & (high == np.rint(high))
-    if whole.any():
-        whole[whole] = ((block[:, whole] == np.rint(block[:, whole])) | gaps[:, whole]).all(axis=0)
-    opening = np.full(len(n), np.nan)
-    if (low >= 0).any():
-        opening[low >= 0] = _opening(block[:, low >= 0])
-    return Profile(
-        n=n,
-        n_pairs=n_pairs,
-        n_negative=_count(block < 0),
-        n_positive=_count(block > 0),
-        span=end - start,
-        first=first,
-        low=low,
-        high=high,
-        mean=first + offset,
-        sd=np.sqrt(np.maximum(spread - offset**2, 0)),
-        step=np.sqrt(step),
-        drift=drift,
-        opening=opening,
-        whole=whole,
-    )
-
-
-def _count(flags: Flags) -> Ints:
-    return flags.view(np.uint8).sum(axis=0, dtype=np.int32)
-
-
-def _opening(block: Floats) -> Floats:
+def _opening(block: Floats, among: Flags) -> Floats:
     """The mean of the first five changes, as a share of the first value above zero."""
-    start = block[(block > 0).argmax(axis=0), np.arange(block.shape[1])]
-    changes = np.where(block[:-1] > 0, np.abs(np.diff(block, axis=0)), 0.0)
-    early = (changes > 0) & (np.cumsum(changes > 0, axis=0) <= 5)
-    return np.where(early, changes, 0.0).sum(axis=0) / early.sum(axis=0) / start
-
-
-def _moments(scratch: Floats) -> tuple[Ints, Floats, Floats]:
-    """Each column's count, mean and mean square; overwrites the gaps in ``scratch``."""
-    gaps = np.isnan(scratch)
-    n = np.full(scratch.shape[1], len(scratch))
-    if gaps.any():
-        n -= gaps.sum(axis=0)
-        np.copyto(scratch, 0.0, where=gaps)
-    return n, scratch.sum(axis=0) / n, np.einsum("ij,ij->j", scratch, scratch) / n
+    opening, unsettled = np.full(len(among), np.nan), np.flatnonzero(among)
+    for rows in (block[:_OPENING_ROWS], block):
+        part = rows[:, unsettled]
+        start = part[(part > 0).argmax(axis=0), np.arange(len(unsettled))]
+        changes = np.where(part[:-1] > 0, np.abs(np.diff(part, axis=0)), 0.0)
+        early = (changes > 0) & (np.cumsum(changes > 0, axis=0) <= 5)
+        opening[unsettled] = np.where(early, changes, 0.0).sum(axis=0) / early.sum(axis=0) / start
+        unsettled = unsettled[early.sum(axis=0) < 5]
+    return opening
