@@ -1,5 +1,7 @@
 """The ``luckbar`` command: finds the subcommand, and gives each way of ending its exit status."""
 
+import atexit
+import gc
 import importlib
 import os
 import signal
@@ -31,6 +33,8 @@ COMMANDS = (
 
 _BY_SIGNAL = 128  # a shell's status for a signal is this plus the signal's number
 _SIGPIPE = 13
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000
+_RUN_NO_USER_CODE = ("audit", "fdr")  # a user's code may need the last collection to close a file
 
 
 class _Commands(click.Group):
@@ -42,6 +46,11 @@ class _Commands(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
+        if cmd_name in _RUN_NO_USER_CODE:
+            # The libraries make many lasting objects. Searching those for garbage, as they load
+            # and once more at the end, would be a quarter of a small audit's time.
+            gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+            atexit.register(gc.freeze)
         return importlib.import_module(f"luckbar.cli.{cmd_name}").command
 
     def invoke(self, ctx: click.Context) -> Any:
