@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from luckbar.errors import InputError
+from luckbar.tables.factors import read_factors
 from luckbar.tables.reader import read_aligned
 
 
@@ -125,3 +126,16 @@ def test_factors_in_the_form_of_a_data_library(monthly, read, save):
     found, values = read_aligned(path, read(monthly))
     assert found.names == ("Mkt-RF", "SMB", "RF")
     np.testing.assert_allclose(values, factors.reindex(monthly.index) / 100)
+
+
+def test_a_factor_that_is_only_called_like_a_bill_stays_a_factor(read, tmp_path):
+    rng = np.random.default_rng(0)
+    months = pd.date_range("2000-01-31", periods=120, freq="ME")
+    trials = read(pd.DataFrame(rng.normal(0, 0.03, (120, 3)), months, list("abc")))
+    factors = pd.DataFrame(rng.normal(0, 0.03, (120, 2)), months, ["Cash flow", "1m reversal"])
+    factors["3m bill"] = np.linspace(0.004, 0.001, 120) + rng.normal(0, 1e-4, 120)
+    factors.to_csv(path := tmp_path / "factors.csv")
+    found = read_factors([path], trials)
+    assert list(found.series) == ["Cash flow", "1m reversal"]
+    assert found.bill_rate.values == pytest.approx(factors["3m bill"].to_numpy())
+    assert list(read_factors([f"{path}:1m reversal"], trials).series) == ["1m reversal"]

@@ -8,7 +8,8 @@ Data goes one way. `reader` holds the order, and `options` what the user can say
 4. `calendar`: the rows in time order, and their frequency.
 5. `trials`: the test that the columns are a set of trials, and what their values mean.
 6. `returns`: the result, which applies its `conversion` as it loads each group of trials.
-   `references` adds a benchmark and a risk-free return, which `align` brings onto its periods.
+   `references` adds a benchmark and a risk-free return, and `factors` reads factors. `align`
+   brings those onto its periods.
 
 Three principles hold throughout. A table must show that it is a set of trials. A guess may refuse,
 but may not change the data. An option is obeyed or refused aloud.

@@ -14,8 +14,9 @@ from luckbar.zoo.estimate import KINDS
 from luckbar.zoo.formulas import FIRST_BIN, USUAL_HURDLE
 from luckbar.zoo.inputs.from_summary import from_summary
 from luckbar.zoo.result import FdrBounds
+lazy from luckbar.tables.factors import read_factors
 lazy from luckbar.zoo.analysis import analyse
-lazy from luckbar.zoo.inputs.factors import factor_models, read_factors
+lazy from luckbar.zoo.inputs.factors import factor_models
 lazy from luckbar.zoo.inputs.from_returns import from_returns
 lazy from luckbar.zoo.inputs.long_only import check_excess
 lazy from luckbar.zoo.inputs.reading import open_zoo
@@ -72,7 +73,8 @@ def fdr_bounds(
     group
         Also bound each group: a column of ``data`` or of ``signals``, or one label a signal.
     factors
-        A file, frame or array of factor returns, or a list of them.
+        A file, frame or array of factor returns, ``"file:A,B"`` for some of its columns, or a
+        list of those.
     excess
         The returns are long-short, or net of the risk-free rate already. Returns that look
         long-only need either this or ``risk_free``.
@@ -162,8 +164,9 @@ def fdr_bounds(
         else:
             notes = list(opened.assumptions)
             facts = read_signal_facts(opened, signals, signals_where, window, group, notes)
-            columns = read_factors(opened, factors, notes)
-            models = factor_models(opened, columns.factors, model, notes)
+            columns = read_factors(factors, opened)
+            notes += columns.assumptions
+            models = factor_models(opened, columns.series, model, notes)
             check_excess(opened, facts.listed, columns, notes, stated=excess)
             zoo = from_returns(
                 opened,

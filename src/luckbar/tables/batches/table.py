@@ -76,8 +76,24 @@ class Origin:
         self.assumptions += [new for new in sentences if new not in self.assumptions]
 
 
+class Sourced:
+    """Data that know their `Origin`."""
+
+    origin: Origin
+
+    @property
+    def source(self) -> str:
+        """The source's name."""
+        return self.origin.name
+
+    @property
+    def options(self) -> ReadOptions:
+        """What the user said about the source."""
+        return self.origin.options
+
+
 @dataclass(frozen=True, eq=False)
-class Table:
+class Table(Sourced):
     """Columns with distinct names, each of numbers, instants or text, and each row's line."""
 
     frame: pa.Table
@@ -96,16 +112,6 @@ class Table:
             return tables[0]
         lines = np.concatenate([table.lines for table in tables])
         return cls(stack_frames([table.frame for table in tables]), lines, tables[0].origin)
-
-    @property
-    def source(self) -> str:
-        """The source's name."""
-        return self.origin.name
-
-    @property
-    def options(self) -> ReadOptions:
-        """What the user said about the source."""
-        return self.origin.options
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -216,6 +222,8 @@ class Table:
         codes, distinct = encode(self.frame[name])
         if self.is_instants(name):
             return codes, tuple(spell_dates(to_numpy(distinct)))
+        if pa.types.is_integer(distinct.type) and not distinct.null_count:
+            return codes, tuple(map(str, distinct.to_pylist()))
         spell = spell_number if is_number_type(distinct.type) else _tidy_text
         return _merge(codes, ["" if cell is None else spell(cell) for cell in distinct.to_pylist()])
 

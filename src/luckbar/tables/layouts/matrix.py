@@ -7,14 +7,13 @@ from luckbar.tables.batches.arrow_numpy import Flags
 from luckbar.tables.batches.dates import Place
 from luckbar.tables.batches.names import Levels
 from luckbar.tables.batches.store import Store
-from luckbar.tables.batches.table import Origin
+from luckbar.tables.batches.table import Origin, Sourced
 from luckbar.tables.batches.times import Times
 from luckbar.tables.calendar import Frequency
-from luckbar.tables.options import ReadOptions
 
 
 @dataclass(eq=False, kw_only=True)
-class Matrix:
+class Matrix(Sourced):
     """One column a candidate trial, whatever the layout of the source.
 
     Attributes
@@ -54,16 +53,6 @@ class Matrix:
     shared: Matrix | None = None
     seams: Times | None = None
     doubt: str | None = None
-
-    @property
-    def source(self) -> str:
-        """The source's name."""
-        return self.origin.name
-
-    @property
-    def options(self) -> ReadOptions:
-        """What the user said about the source."""
-        return self.origin.options
 
     @property
     def n_rows(self) -> int:

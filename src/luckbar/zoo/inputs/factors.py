@@ -1,9 +1,6 @@
 """Factor models, from the columns of one or more factor files."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -11,7 +8,7 @@ from luckbar.errors import InputError
 from luckbar.stats.checks import Floats
 from luckbar.stats.sharpe import column_moments
 from luckbar.support.wording import listing, quote, squeeze
-from luckbar.tables.reader import read_aligned
+from luckbar.tables.factors import MOST_FACTORS
 from luckbar.tables.returns import Returns
 from luckbar.zoo.signals import RAW
 
@@ -20,29 +17,19 @@ MODELS = {
     "ff3": ("market", "size", "value"),
     "ff4": ("market", "size", "value", "momentum"),
 }
-MAX_FACTORS = 20
 
 _ALIASES = {
     "market": ("mktrf", "rmrf", "mktminusrf", "marketrf", "mktexcess", "rmkt", "mkt", "market"),
     "size": ("smb", "size"),
     "value": ("hml", "value"),
     "momentum": ("mom", "umd", "wml", "pr1yr", "momentum"),
-    "risk-free": ("rf", "rfree", "riskfree", "riskfreerate", "tbill"),
 }
 
 
-@dataclass(frozen=True)
-class FactorFiles:
-    """Each factor on the returns' periods, and the name of a file with a bill rate, or ""."""
-
-    factors: dict[str, Floats]
-    rate_file: str
-
-    @property
-    def market(self) -> Floats | None:
-        """The market factor, if there is one."""
-        name = _column_for("market", self.factors)
-        return None if name is None else self.factors[name]
+def market_factor(columns: dict[str, Floats]) -> Floats | None:
+    """The market factor, if there is one."""
+    name = _column_for("market", columns)
+    return None if name is None else columns[name]
 
 
 def factor_models(
@@ -58,28 +45,8 @@ def factor_models(
         factors = models[model] = _checked(model, np.column_stack([columns[n] for n in names]))
         n_known = int(np.count_nonzero(~np.isnan(factors).any(axis=1)))
         reach = "" if n_known == returns.n_periods else f", known in {n_known:,} of the periods"
-        notes.append(f"Model {model} regresses on {listing(names, MAX_FACTORS)}{reach}.")
+        notes.append(f"Model {model} regresses on {listing(names, MOST_FACTORS)}{reach}.")
     return models
-
-
-def read_factors(returns: Returns, sources: Sequence[Any], notes: list[str]) -> FactorFiles:
-    """The columns of all the files. A bill rate among them is no factor."""
-    rate_file = ""
-    columns: dict[str, Floats] = {}
-    for source in sources:
-        panel, aligned = read_aligned(source, returns, returns.options)
-        notes.extend(panel.assumptions)
-        for name, values in zip(panel.names, aligned.T, strict=True):
-            if squeeze(name) in _ALIASES["risk-free"]:
-                rate_file = str(source) if isinstance(source, str | Path) else rate_file
-                continue
-            if name in columns and not np.array_equal(columns[name], values, equal_nan=True):
-                cause = f"Two factor files have different columns called {quote(name)}."
-                raise InputError(cause, panel.source, "Pass one of the files, or rename a column.")
-            columns[name] = values
-    if sources and not columns:
-        raise InputError("The factor file has no factor.", mend="It needs more than a bill rate.")
-    return FactorFiles(columns, rate_file)
 
 
 def _column_for(role: str, columns: dict[str, Floats]) -> str | None:
@@ -122,9 +89,9 @@ def _columns_of(model: str, columns: dict[str, Floats], option: str) -> list[str
 
 
 def _checked(model: str, factors: Floats) -> Floats:
-    if factors.shape[1] > MAX_FACTORS:
+    if factors.shape[1] > MOST_FACTORS:
         cause = f"Model {quote(model)} has {factors.shape[1]:,} factors."
-        raise InputError(cause, mend=f"Name at most {MAX_FACTORS} of the columns.")
+        raise InputError(cause, mend=f"Name at most {MOST_FACTORS} of the columns.")
     known = factors[~np.isnan(factors).any(axis=1)]
     if len(known) <= factors.shape[1] + 2:
         cause = (

@@ -9,9 +9,10 @@ import numpy as np
 from luckbar.errors import InputError
 from luckbar.stats.checks import Floats, Ints
 from luckbar.support.refusals import refuse_if_set
+from luckbar.tables.factors import Factors
 from luckbar.tables.returns import Returns
 from luckbar.zoo.formulas import USUAL_HURDLE
-from luckbar.zoo.inputs.factors import FactorFiles
+from luckbar.zoo.inputs.factors import market_factor
 
 _MOST_SIGNALS, _LEAST_SIGNALS, _MOST_CELLS = 200, 10, 2_000_000  # of the sample that is looked at
 _LONG_BETA = 0.5  # halfway from a long-short portfolio's market beta to a long-only one's
@@ -21,7 +22,7 @@ _LONG_CORRELATION = 0.75  # with their average, as industry portfolios have
 
 
 def check_excess(
-    returns: Returns, listed: Ints, files: FactorFiles, notes: list[str], *, stated: bool
+    returns: Returns, listed: Ints, factors: Factors, notes: list[str], *, stated: bool
 ) -> None:
     """Raise if the ``listed`` signals look long-only and no rate is given, unless ``stated``."""
     spell = returns.options.spell
@@ -30,10 +31,10 @@ def check_excess(
         baseline = "risk-free rate" if returns.benchmark is None else "benchmark"
         notes.append(f"Returns are taken net of the {baseline}.")
         return
-    if not stated and (reason := _looks_long_only(returns, listed, files.market)):
+    if not stated and (reason := _looks_long_only(returns, listed, market_factor(factors.series))):
         rate = (
-            spell("risk_free", files.rate_file)
-            if files.rate_file
+            spell("risk_free", factors.bill_rate.path)
+            if factors.bill_rate and factors.bill_rate.path
             else f"{spell('risk_free')} with a column, a file or an annual rate"
         )
         excess = spell("excess", None if returns.options.shell else True)
