@@ -378,6 +378,33 @@ def test_a_cell_with_its_own_binding_competes_with_what_it_shows(paper, own):
     assert ranked.text.split("**")[1::2] == ["0.051", "0.053"]
 
 
+@pytest.mark.parametrize(
+    "hidden", ["---", "n/a", "{}", r"\holds{size.noisy.welch > 0}{--}", r"\multicolumn{1}{c}{--}"]
+)
+def test_a_cell_that_is_left_out_cannot_hide_the_best(paper, hidden):
+    highest = SIZE + "bold: observed highest in each row\n"
+    written = paper(highest, suffix=".tex")
+    assert written.verify(fix=True).passed
+    assert written.replace("0.053", hidden).kinds() == set()
+    wrong = written.replace(r"\textbf{0.215}", hidden).replace(f"{hidden} & {hidden}", "@")
+    wrong = wrong.replace("@", rf"{hidden} & \textbf{{0.053}}")
+    [finding] = wrong.verify(fix=True).findings
+    assert "leaves out size.noisy.student" in finding.message
+    assert (
+        wrong.replace(f"{hidden} & 0.053", r"\exempt{invalid}{--} & \textbf{0.053}").kinds()
+        == set()
+    )
+
+
+def test_a_dash_over_two_columns_cannot_hide_the_best(paper):
+    written = paper(SIZE + "bold: observed lowest in each column\n", suffix=".tex")
+    assert written.verify(fix=True).passed
+    wrong = written.replace(r"\textbf{0.049} & \textbf{0.051}", r"\multicolumn{2}{c}{--}")
+    assert [f.message.split(",")[0] for f in wrong.verify().findings] == [
+        f"This leaves out size.balanced.{test}" for test in ("student", "welch")
+    ]
+
+
 def test_a_value_over_two_columns_fails(paper):
     table = TABULAR.replace(r"\textbf{0.049} & 0.051", r"\multicolumn{2}{c}{0.049}")
     assert paper(SIZE, table, ".tex").kinds() == {"table"}

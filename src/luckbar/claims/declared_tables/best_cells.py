@@ -18,10 +18,10 @@ from luckbar.claims.prose.printed import is_in_percent, number_at
 
 
 def best_cells(table: DeclaredTable) -> dict[DeclaredCell, bool]:
-    """Whether each cell that a rule ranks is among the best."""
+    """Whether each cell that a rule ranks is among the best, be its result shown or not."""
     declaration = table.declaration
     contests: dict[tuple[BestRule, AxisEntry], list[DeclaredCell]] = defaultdict(list)
-    for cell in table.cells:
+    for cell in table.cells + table.covered:
         for entry in (cell.row, cell.column):
             if entry.line.best:
                 contests[entry.line.best, entry].append(cell)
@@ -48,30 +48,36 @@ def best_cells(table: DeclaredTable) -> dict[DeclaredCell, bool]:
 def _scores(
     table: DeclaredTable, rule: BestRule, cells: Sequence[DeclaredCell]
 ) -> Iterator[tuple[DeclaredCell, UncertainNumber]]:
-    """The cells that show a number, each with a score of which more is better."""
+    """The cells that compete, each with a score of which more is better."""
     try:
         as_number(evaluate(rule.target or "0", table.results).value)
     except ClaimError as error:
         raise DeclarationError(rule.at, str(error)) from None
     for cell in cells:
-        value = f"({_shown_value(table, cell)})"
+        if not (expression := _competing_value(table, cell)):
+            continue
+        value = f"({expression})"
         score = {"highest": value, "lowest": f"-{value}"}.get(rule.goal)
         score = score or f"-abs({value} - ({rule.target}))"
         try:
             number = as_number(evaluate(score, table.results).value)
         except ClaimError:
             continue  # It is a word, or has no result.
-        if not cell.typed.source or not cell.is_left_out:
-            yield cell, UncertainNumber(number.value) if rule.is_observed else number
+        yield cell, UncertainNumber(number.value) if rule.is_observed else number
 
 
-def _shown_value(table: DeclaredTable, cell: DeclaredCell) -> str:
-    """An expression for a cell's first number. A cell with its own binding may show another."""
+def _competing_value(table: DeclaredTable, cell: DeclaredCell) -> str:
+    """An expression for the number that a cell shows, or else for the result that it leaves out.
+
+    It is "" if the author has given a reason to leave the result out, in an exemption.
+    """
     if not cell.is_own:
         return cell.expressions[0]
     numeral = next(find_numerals(cell.typed.printed), None)
     own = table.own_bindings(cell.typed)[0]
-    if own.kind == "v" or not numeral:
-        return own.argument if own.kind == "v" else cell.expressions[0]
+    if not numeral:
+        return "" if own.kind == "exempt" else cell.expressions[0]
+    if own.kind == "v":
+        return own.argument
     printed = number_at(cell.typed.printed, numeral)
     return str(numeral.value if is_in_percent(cell.expressions[0], is_key=True) else printed.value)

@@ -67,6 +67,8 @@ class DeclaredTable:
         The table in the source; None if it is still to be written.
     row_at, column_at
         The entry for each typed row of the body, and each typed column, that has one's labels.
+    cells, covered
+        The cells that are typed, and those over which a neighbour stretches.
     bindings
         Those of the cells and of the labels that come from the results.
     pandoc_edits
@@ -84,6 +86,7 @@ class DeclaredTable:
         self.row_at: dict[int, AxisEntry] = {}
         self.column_at: dict[int, AxisEntry] = {}
         self.cells: list[DeclaredCell] = []
+        self.covered: list[DeclaredCell] = []
         self.bindings: list[Binding] = []
         self.pandoc_edits: list[TextEdit] = []
         self._typed_bindings = sorted(parsed.bindings, key=_start)
@@ -135,6 +138,8 @@ class DeclaredTable:
             for at, column in self.column_at.items():
                 if at < len(cells) and cells[at] is not cells[at - 1]:
                     self._bind_cell(cells[at], row, column)
+                elif at < len(cells):
+                    self.covered.append(self._cell(cells[at], row, column))
 
     def _bind_labels(self, entry: AxisEntry, cells: list[TypedCell]) -> None:
         """A number is a claim. A stored name with a number in it was checked as it was paired."""
@@ -148,12 +153,14 @@ class DeclaredTable:
                 binding = Binding("exempt", reason, "cell", cell.span, cell.span, cell.shown)
                 self.bindings.append(binding)
 
-    def _bind_cell(self, typed: TypedCell, row: AxisEntry, column: AxisEntry) -> None:
+    def _cell(self, typed: TypedCell, row: AxisEntry, column: AxisEntry) -> DeclaredCell:
         line, expressions = self.expressions(row, column)
         style = column.line.style or row.line.style or line.style
         is_own = bool(self.own_bindings(typed))
-        cell = DeclaredCell(typed, row, column, line, expressions, style, is_own)
-        self.cells.append(cell)
+        return DeclaredCell(typed, row, column, line, expressions, style, is_own)
+
+    def _bind_cell(self, typed: TypedCell, row: AxisEntry, column: AxisEntry) -> None:
+        self.cells.append(cell := self._cell(typed, row, column))
         if not cell.is_own and not cell.is_left_out:
             cell.bindings = self._add(typed, self._parts(cell))
             for binding in cell.bindings:

@@ -226,6 +226,14 @@ def _cell_faults(table: DeclaredTable, failing: Container[Binding]) -> Iterator[
         if cell.bindings and formats.is_plain(source := formats.without_bold(cell.typed.source))
     }
     errors: dict[DeclaredCell, str] = {}
+    left_out = [cell for cell in table.cells if cell.typed.source and cell.is_left_out]
+    for cell in left_out + table.covered:
+        if is_best.pop(cell, False):
+            message = (
+                f"This leaves out {cell.expressions[0]}, which is among the best. Give it an empty "
+                "cell for `--fix` to fill in, or exempt the cell with the reason."
+            )
+            yield TableFault(cell.typed.span[0], "table", message)
     for cell in table.cells:
         source, message = cell.typed.source, ""
         plain = formats.without_bold(source)
