@@ -282,6 +282,57 @@ def test_subsections_appendices_and_theorems(found, text, suffix, n_broken):
     assert found(text, suffix) == ["reference"] * n_broken
 
 
+MARKDOWN_PARTS = [
+    ("# Appendix B", "Appendix B"), ("# Appendix\n\n# Proofs", "Appendix B"),
+    ("# Methods", "Section 1"), ("# 4 Methods", "Section 4"),
+    ("::: {#thm-a}\nSo.\n:::", "Theorem 1"),
+    ("| a |\n|---|\n| b |", "Table 1"), ("Table: Rates.", "Table 1"), ("$$a$$", "Equation 1"),
+    ("$$a \\tag{7}$$", "Equation 7"), ("# A {#sec-a}", "@sec-a"), ("$$a \\label{eq:a}$$", "@eq:a"),
+]  # fmt: skip
+MARKDOWN_HIDING = [
+    "```\n@\n```", "~~~python\n@\n~~~", "````markdown\n```{r}\nx\n```\n\n@\n````", "<!--\n@\n-->",
+    "So. <!-- old:\n\n- an item\n\n```\ncode\n```\n\n@\n\n-->", "<pre>\n@\n</pre>",
+    "\\begin{verbatim}\n@\n\\end{verbatim}",
+]  # fmt: skip
+LATEX_PARTS = [
+    (r"\section*{Appendix B}", "Appendix B"), (r"\appendix\section{P}", "Appendix A"),
+    (r"\begin{theorem}a\end{theorem}", "Theorem 1"), (r"\[a\tag{7}\]", "Equation 7"),
+    (r"\label{a}", r"\ref{a}"), (r"\section{A}", "Section 1"),
+]  # fmt: skip
+LATEX_HIDING = [
+    "% @\n", "a\\\\% @\n", r"\verb|@|", r"\iffalse @ \fi", r"\newcommand{\unused}{@}",
+    *(f"\\begin{{{name}}}\n@\n\\end{{{name}}}" for name in ("verbatim", "lstlisting", "comment")),
+    r"\end{document} @",
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(
+    ("suffix", "hiding", "part", "reference"),
+    [(".md", MARKDOWN_HIDING, *one) for one in MARKDOWN_PARTS]
+    + [(".tex", LATEX_HIDING, *one) for one in LATEX_PARTS],
+)
+def test_a_part_in_code_or_a_comment_does_not_exist(found, suffix, hiding, part, reference):
+    assert found(f"See {reference}, now.\n\n{part}\n", suffix) == []
+    for around in hiding:
+        text = f"See {reference}, now.\n\n{around.replace('@', part)}\n"
+        assert found(text, suffix) == ["reference"], around
+
+
+def test_what_only_looks_like_an_appendix(found):
+    assert found("See Appendix B.\n\n```{r}\n# Appendix B\n```", ".qmd") == ["reference"]
+    assert found("See Appendix B.", ".md", "---\n# Appendix B\ntitle: So\n---\n") == ["reference"]
+    assert found("See Appendix A, or type `\\appendix`.") == ["reference"]
+    assert found("See Appendix A.\n\n# A Simple Model") == ["reference"]
+    assert found("See Appendix A.\n\n# 1 Model\n\n# A Proofs") == []
+    assert found("Type `<!--`. See Appendix B.\n\n# Appendix B\n\nType `-->`.") == []
+
+
+def test_a_reference_that_is_commented_out_cannot_be_cited(found):
+    text = "\\cited{a}{7}\\begin{thebibliography}{9}\n% \\bibitem{a} So.\n\\end{thebibliography}"
+    assert found(text, ".tex") == ["citation"]
+    assert found(text.replace("% ", ""), ".tex") == []
+
+
 def test_orders_of_magnitude_need_a_binding(failures, unbound):
     text = "An order of\nmagnitude more, an order-of-magnitude gain, many orders of magnitude."
     assert len(unbound(text)) == 3

@@ -69,11 +69,7 @@ _ANOTHER_WORK_AFTER = re.compile(
 _LINK_TO_ANOTHER_FILE = re.compile(r"\]\((?!#)")
 _LABELS_FROM_ELSEWHERE = re.compile(r"\\externaldocument|\\label\{[^{}]*[#\\]")
 _EQUATION_TAG = re.compile(r"\\tag\*?\{\(?([^(){}]*)")
-_ATTRIBUTE_LABEL = re.compile(
-    r"(?P<fence>^```+|^~~~+)(?:[ ]*\{[^{}\n]*#(?P<on_code>[\w:.-]+))?(?s:.*?)^(?P=fence)|`[^`\n]+`"
-    r"|(?<!\\)\{(?:[^{}\n]*\s)?#(?P<key>[\w:.-]+)",
-    re.MULTILINE,
-)
+_ATTRIBUTE_LABEL = re.compile(r"(?<!\\)\{(?:[^{}\n]*\s)?#(?P<key>[\w:.-]+)")
 _CHUNK_LABEL = re.compile(r"""(?:\|\s*label:\s*["']?|```\{\w+[ ,]+(?:label\W+)?)([\w:.-]+)""")
 _OTHER_LABEL = re.compile(r"""(?:\\label\{|\(\\#|\bid=["'])([\w:.-]+)""")
 _PACKAGE_LABELS = ("LastPage", "TotPages", "lastpage")
@@ -153,7 +149,7 @@ def _numbering(manuscript: Manuscript) -> dict[str, _NumbersInUse]:
     counts = sum((parsed.counts for parsed in manuscript.files), Counter[str]())
     counts["figure"] += sum(len(parsed.images) for parsed in manuscript.files)
     labels = [label for file in manuscript.files for label in _CAPTION_LABEL.finditer(file.prose)]
-    tags = {tag for file in manuscript.files for tag in _EQUATION_TAG.findall(file.source.text)}
+    tags = set(_EQUATION_TAG.findall(manuscript.markup))
     numbering = {
         "section": _section_numbers(manuscript, counts),
         "equation": _NumbersInUse(tags, [counts["equation"]]),
@@ -240,7 +236,8 @@ def _undefined_labels(manuscript: Manuscript) -> Iterator[Finding]:
     ]
     if not references:
         return
-    source = "\n".join(parsed.without_comments for parsed in manuscript.files)
+    # A chunk has a label of its own, and may print others, as in the caption of a table.
+    source = "\n".join([manuscript.markup, *(c for file in manuscript.files for c in file.chunks)])
     if _LABELS_FROM_ELSEWHERE.search(source):
         return
     marked = {key for parsed in manuscript.files for _, key in _markdown_labels(parsed)}
@@ -270,9 +267,8 @@ def _possible_latex_labels(source: str) -> set[str]:
 
 def _markdown_labels(parsed: ParsedFile) -> Iterator[tuple[int, str]]:
     """The source offset and key of each ``{#label}`` outside comments and code."""
-    for found in () if parsed.latex else _ATTRIBUTE_LABEL.finditer(parsed.without_comments):
-        if key := found["key"] or found["on_code"]:
-            yield found.start(), key
+    for found in () if parsed.latex else _ATTRIBUTE_LABEL.finditer(parsed.markup()):
+        yield found.start(), found["key"]
 
 
 def _repeated_labels(manuscript: Manuscript) -> Iterator[Finding]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 
 from luckbar.claims.readers.document import DocumentState
@@ -42,6 +43,11 @@ class Manuscript:
             return is_whole_document(self.files[0].source)
         settings = (folder / "_quarto.yml" for folder in self.path.resolve().parents)
         return not any(path.is_file() and b"chapters:" in path.read_bytes() for path in settings)
+
+    @cached_property
+    def markup(self) -> str:
+        """The `ParsedFile.markup` of all its files."""
+        return "\n".join(parsed.markup() for parsed in self.files)
 
     @property
     def bibitems(self) -> list[str]:

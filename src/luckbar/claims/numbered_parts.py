@@ -26,7 +26,8 @@ _APPENDICES_BEGIN = re.compile(
 _HEADING = re.compile(r"^(#+) |\\(section|chapter)\b(?!\*)", re.MULTILINE)
 _TYPED_APPENDIX = re.compile(
     r"(?:^#+ +|\\(?:\w*section|chapter|paragraph)\*?\{|^\*\*|^\\textbf\{)"
-    r"(?:(?i:appendix)[\s~]+([A-Z]|\d+)\b|([A-Z])(?:[.:]\s|\.\d| +[A-Z]))",
+    r"(?:(?i:appendix)[\s~]+(?P<named>[A-Z]|\d+)\b"
+    r"|(?P<letter>[A-Z])(?:[.:]\s|\.\d)|(?P<bare>[A-Z]) +[A-Z])",
     re.MULTILINE,
 )
 
@@ -65,8 +66,13 @@ def _numbered(levels: list[int]) -> Iterator[str]:
 
 def appendix_names(manuscript: Manuscript) -> set[str]:
     """The letters and numbers that the appendices can have, typed or automatic."""
-    source = _source(manuscript)
-    typed = {found[1] or found[2] for found in _TYPED_APPENDIX.finditer(source)}
+    source = manuscript.markup
+    headings = list(_TYPED_APPENDIX.finditer(source))
+    typed = {found["named"] or found["letter"] for found in headings if not found["bare"]}
+    bare = {found["bare"] for found in headings} - {None}
+    # The A of "A Simple Model" is a word, unless other headings have a letter or a number.
+    if "B" in typed | bare or any(parsed.heading_numbers for parsed in manuscript.files):
+        typed |= bare
     beginning = _APPENDICES_BEGIN.search(source)
     if not beginning:
         return typed
@@ -78,7 +84,7 @@ def appendix_names(manuscript: Manuscript) -> set[str]:
 
 def highest_statement(kind: str, manuscript: Manuscript) -> int:
     """The highest number that a theorem, or another of `STATEMENTS`, can get automatically."""
-    source = _source(manuscript)
+    source = manuscript.markup
     used = Counter(name.lower() for name in _OPENING.findall(source))
     defined = {found["name"].lower(): found for found in _NEW_THEOREM.finditer(source)}
     counters = {name: (found["counter"] or name).lower() for name, found in defined.items()}
@@ -93,7 +99,3 @@ def highest_statement(kind: str, manuscript: Manuscript) -> int:
     if alike and manuscript.files[0].latex:
         alike = [name for name in used if name in defined or _ANY_STATEMENT.match(name)]
     return sum(used[name] for name in alike)
-
-
-def _source(manuscript: Manuscript) -> str:
-    return "\n".join(parsed.without_comments for parsed in manuscript.files)

@@ -61,7 +61,7 @@ _LOCATOR = re.compile(
 """A place in a cited work, such as "12--14" or "Thm.~2.1"."""
 
 _SCRIPTS = frozendict({"^": "sp", "_": "sb"})  # TeX's other names for them
-_COMMENT = re.compile(r"(?<!\\)%")
+_COMMENT = re.compile(r"(?<!\\)%.*")
 _COMMENT_LINES = re.compile(r"%.*(?:\n[ \t]*%.*)*")
 _DASHES = re.compile(r"-{2,3}")
 _IN_TEXT = str.maketrans("~&", " |")
@@ -81,6 +81,8 @@ def check_definitions(document: DocumentState) -> None:
         for definition in pending:
             definition.is_checked = True
             parsed, is_used = definition.parsed, definition.name in document.used
+            if not is_used:
+                parsed.inert.append(definition.body)
             if not is_used and not _HAS_BINDING.search(definition.text):
                 continue
             reader = LatexReader(parsed, document, is_printed=is_used)
@@ -189,6 +191,7 @@ class LatexReader:
                 self._comment(node)
 
     def _comment(self, node: Any) -> None:
+        self.parsed.inert.append(self._extent(node))
         if TABLE_COMMENT.match(self._text, node.pos) and not self.in_preamble:
             lines = _COMMENT_LINES.match(self._text, node.pos)
             end = node.pos + len(lines[0].rstrip() if lines else "")
@@ -250,6 +253,8 @@ class LatexReader:
         name, spans = node.macroname, node.nodeargd.spans
         if not self.in_preamble:
             self.document.used.setdefault(name, self._in_math)
+        if name in commands.INERT:
+            self.parsed.inert.append(self._extent(node))
         if name in commands.BINDINGS:
             self._binding(node)
         elif name in commands.DEFINITIONS:
@@ -522,12 +527,14 @@ class LatexReader:
         if name == "document":
             self.in_preamble = False
         if name == "thebibliography":
-            parts = commands.BIBITEM.split(self._argument(spans[0]))
+            parts = commands.BIBITEM.split(_COMMENT.sub("", self._argument(spans[0])))
             self.parsed.references.update(zip(parts[1::2], parts[2::2], strict=True))
         elif name in commands.DRAWINGS:
             self._text_within(spans[0], _NODE_WITH_A_RESULT)
         elif name in commands.UNREAD:
-            self._unprinted_arguments(find_arguments(self._text, spans[0][0], "[")[0])
+            options, code_start = find_arguments(self._text, spans[0][0], "[")
+            self._unprinted_arguments(options)
+            self.parsed.inert.append(self._span((code_start, spans[0][1])))
         elif name != "exempted":
             self._unprinted_arguments(spans)
         self.document.used.setdefault(environment_name(name), self._in_math)
@@ -543,6 +550,8 @@ class LatexReader:
                 self.parsed.bind(Binding("exempt", reason, "block", outer, outer, shown))
             self.parsed.show_for(edge, outer[1] - 1, outer[1])
         self._finished = name == "document"
+        if self._finished:
+            self.parsed.inert.append((outer[1], self._base + len(self._text)))
 
     def _environment_body(self, node: Any) -> None:
         name = node.environmentname

@@ -50,6 +50,9 @@ TITLES = frozenset({"title", "subtitle", "abstract", "Abstract", "significancest
 LITERAL = frozenset({"mintinline", "url", "path"})
 BIBITEM = re.compile(r"\\bibitem\s*(?:\[.*?\])?[\s%]*\{([^}]*)\}", re.DOTALL)
 VERBATIM = frozenset({"verb", "lstinline"})
+INERT = VERBATIM | {"mintinline", "iffalse"}
+"""Commands in whose argument no markup has any effect."""
+
 DRAWINGS = frozenset({"tikzpicture", "picture"})
 
 BYLINE = _each("author date address affil affiliation institute email orcid orcidlink", "*[{")

@@ -11,7 +11,7 @@ from pylatexenc.latexwalker import LatexToken, LatexWalker
 from luckbar.claims.readers import latex_commands as commands
 from luckbar.claims.readers.parsed import Span
 
-_SPACE = r"[ \t]*(?:%.*)?\n?[ \t]*"
+_SPACE = r"[ \t]*(?:%.*+)?\n?[ \t]*"
 _OPENING = {mark: re.compile(_SPACE + re.escape(mark)) for mark in "*[({"}
 _CLOSING = {"[": "]", "(": ")", "{": "}"}
 _DELIMITER = re.compile(r"\\.|[{}\])]", re.DOTALL)

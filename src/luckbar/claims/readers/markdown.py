@@ -103,9 +103,9 @@ class _Opening(NamedTuple):
 def read_markdown(parsed: ParsedFile, document: DocumentState) -> None:
     """Add the printed text and the bindings of ``parsed.source`` to ``parsed``."""
     reader, text = _MarkdownReader(parsed, document), parsed.source.text
-    for start, end, kind in text_blocks(parsed):
+    blocks = text_blocks(parsed)
+    for start, end, kind in blocks:
         if kind == "markdown":
-            note_numbered_parts(parsed, start, end)
             reader.read(start, end)
         elif kind == "child":
             after = _CHUNK_END.search(text, end)
@@ -114,6 +114,7 @@ def read_markdown(parsed: ParsedFile, document: DocumentState) -> None:
         else:
             LatexReader(parsed, document, in_preamble=kind == "preamble").read(start, end)
         parsed.show_for("\n\n", max(end - 1, 0), end)
+    note_numbered_parts(parsed, [block[:2] for block in blocks if block.kind == "markdown"])
     for opening in reader.spans + reader.blocks:
         if re.search(_BINDING_NAME, opening.markup[0]):
             message = "Malformed binding: it is never closed."
@@ -199,6 +200,7 @@ class _MarkdownReader:
             self.parsed.show(markup[0], markup.start())
 
     def _comment(self, markup: re.Match[str]) -> None:
+        self.parsed.inert.append(markup.span())
         if TABLE_COMMENT.match(markup[0]):
             comment = TableComment(markup.span(), self.parsed.length, latex=False)
             self.parsed.table_declarations.append(comment)
@@ -223,6 +225,7 @@ class _MarkdownReader:
         elif ONLY_NUMBERS.fullmatch(markup["typed"]) or self._is_bound_word(markup):
             self.parsed.show(markup["typed"], markup.start("typed"))
         else:
+            self.parsed.inert.append(markup.span())
             self._print(NON_TEXT, markup)
 
     def _html_code(self, markup: re.Match[str]) -> None:
@@ -230,6 +233,7 @@ class _MarkdownReader:
         if ONLY_NUMBERS.fullmatch(content) or re.search(_BINDING_NAME, content):
             self.read(*markup.span("content"))
         else:
+            self.parsed.inert.append(markup.span("content"))
             self._address(markup)
 
     def _is_bound_word(self, markup: re.Match[str]) -> bool:

@@ -5,6 +5,7 @@ code, pandoc is followed, and what is in doubt is read as text.
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -16,7 +17,7 @@ from markdown_it import MarkdownIt
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.footnote import footnote_plugin
 
-from luckbar.claims.readers.parsed import ANY_BINDING, ParsedFile, Span
+from luckbar.claims.readers.parsed import ANY_BINDING, ParsedFile, Span, blanked
 from luckbar.claims.readers.source import TextEdit
 from luckbar.errors import InputError
 lazy from luckbar.claims.readers.chunk_output import draws_a_figure, prints_text
@@ -56,6 +57,14 @@ _INDENTED_FREELY = re.compile(
 )
 """Raw LaTeX, HTML blocks and multiline tables, in which pandoc takes no indented line for code."""
 
+_HIDES_BLOCKS = re.compile(
+    r"\\[<`]|(?<!`)(`++)(?:(?!\n[ \t]*\n).)+?(?<!`)\1(?!`)"
+    r"|(?P<hidden><!--.*?-->|<(script|style|pre)\b.*?</\3>"
+    r"|\\begin\{(verbatim|Verbatim|lstlisting|minted|comment)\}.*?\\end\{\4\})",
+    re.DOTALL,
+)
+"""A comment or the like, in which ``#`` begins no heading; or code, which opens none."""
+
 
 class TextBlock(NamedTuple):
     """A stretch of the source, and how to read it. A ``child`` is the name of a file to include."""
@@ -77,6 +86,8 @@ def text_blocks(parsed: ParsedFile) -> list[TextBlock]:
     fields = _front_matter(parsed, front) if front else None
     start = front.end() if front and fields is not None else 0
     blocks = fields or []
+    edges = [0, *(edge for block in sorted(blocks) for edge in block[:2]), start]
+    parsed.inert += zip(edges[::2], edges[1::2], strict=True)  # the rest of the front matter
     for (gap_start, gap_end), inside in sorted(_gaps(parsed, start)):
         blocks += [TextBlock(start, gap_start), *inside]
         start = max(start, gap_end)
@@ -129,6 +140,7 @@ def _gaps(parsed: ParsedFile, start: int) -> Iterator[tuple[Span, list[TextBlock
     first_line = parsed.source.text.count("\n", 0, start)
     lines = [*parsed.source.line_starts[first_line:], len(parsed.source.text)]
     text, tokens = _block_tokens(parsed.source.text, lines)
+    tokens = _outside_comments(text, lines, tokens)
     has_indented_block = any(token.type == "code_block" for token in tokens)
     free = [f.span() for f in _INDENTED_FREELY.finditer(text, start)] if has_indented_block else []
     item_numbers, heading_numbers = _NumberSequence(), _NumberSequence()
@@ -139,12 +151,14 @@ def _gaps(parsed: ParsedFile, start: int) -> Iterator[tuple[Span, list[TextBlock
             inside = lines[token.map[0] + 1], lines[token.map[1] - 1]
             yield (begin, end), _fenced(parsed, token, (begin, end), inside)
         elif token.type == "definition":
+            parsed.inert.append((begin, end))
             yield (begin, end), []
         elif token.type == "code_block":
             is_text = any(
                 sign.search(token.content) for sign in (_TABLE_RULE, ANY_BINDING, _SENTENCE)
             )
             if not is_text and not any(first < begin < last for first, last in free):
+                parsed.inert.append((begin, end))
                 yield (begin, end), []
         elif token.type == "list_item_open" and token.info:
             marker = text.index(token.info + token.markup, begin)
@@ -202,6 +216,18 @@ def _block_tokens(text: str, lines: list[int]) -> tuple[str, list[Any]]:
         text = text[:at] + "x" * len(fence.markup) + text[at + len(fence.markup) :]
 
 
+def _outside_comments(text: str, lines: list[int], tokens: list[Any]) -> list[Any]:
+    """The blocks that do not begin inside a comment, which markdown-it was not told about."""
+    code = [(lines[t.map[0]], lines[t.map[1]]) for t in tokens if t.type in ("fence", "code_block")]
+    hidden_lines = {
+        line
+        for found in _HIDES_BLOCKS.finditer(blanked(text, code), lines[0])
+        if found["hidden"]
+        for line in range(bisect_right(lines, found.start()), bisect_left(lines, found.end()))
+    }
+    return [token for token in tokens if token.map[0] not in hidden_lines]
+
+
 def _opens_code(fence: Any, previous: Any) -> bool:
     """In pandoc a fence must be closed, and one of tildes cannot interrupt a paragraph."""
     is_closed = len(fence.content.split("\n")) == fence.map[1] - fence.map[0] - 1
@@ -232,8 +258,10 @@ def _fenced(parsed: ParsedFile, fence: Any, whole: Span, inside: Span) -> list[T
             TextEdit(at, at + len(info), "".join(re.findall(r"\w+", info)[:1]))
         )
     parsed.counts["figure"] += info.strip("{}") in _DIAGRAM_LANGUAGES
+    parsed.inert.append(inside)
     if not is_chunk:
         return []
+    parsed.chunks.append(text[slice(*whole)])
     blocks = [TextBlock(*span, "child") for span in chunk_children(text, whole)]
     for caption in chunk_captions(text, whole):
         is_part = caption.kind.startswith("sub")

@@ -2,7 +2,7 @@
 
 import re
 
-from luckbar.claims.readers.parsed import ParsedFile
+from luckbar.claims.readers.parsed import ParsedFile, Span
 
 _PIPE_TABLE = re.compile(
     r"^[ \t>]*(?=.*\|)(?P<rule>\|?(?:[ \t]*:?-+:?[ \t]*[|+]?)++)[ \t]*$(?P<rows>(?:\n.*\|.*)*)",
@@ -16,21 +16,24 @@ PIPE_CELL = re.compile(r"(?:\\.|`[^`]*`|\$(?!\s)[^$]*(?<!\s)\$(?!\d)|<[a-z!][^<>
 """A cell of a pipe table, with the bar that ends it."""
 
 
-def note_numbered_parts(parsed: ParsedFile, start: int, end: int) -> None:
-    """Count those between the source offsets ``start`` and ``end``, and check each pipe table."""
-    text = parsed.source.text
+def note_numbered_parts(parsed: ParsedFile, stretches: list[Span]) -> None:
+    """Count those in these stretches of a file that has been read, and check each pipe table."""
+    text = parsed.markup()
+    for start, end in stretches:
+        _note_parts_between(parsed, text, start, end)
+
+
+def _note_parts_between(parsed: ParsedFile, text: str, start: int, end: int) -> None:
     captions = {text.rfind("\n", 0, c.end()) for c in _TABLE_CAPTION.finditer(text, start, end)}
     parsed.counts["table caption"] += len(captions)
     parsed.counts["table"] += len(_OTHER_TABLE.findall(text, start, end))
     parsed.counts["figure caption"] += len(_FIGURE_BLOCK.findall(text, start, end))
     parsed.counts["equation"] += text.count("$$", start, end) // 2 + text.count("\\[", start, end)
     for table in _PIPE_TABLE.finditer(text, start, end):
-        if text.rfind("<!--", start, table.start()) > text.rfind("-->", start, table.start()):
-            continue
         parsed.counts["table"] += 1
         n_columns = len(re.findall("-+", table["rule"]))
         at = text.rfind("\n", 0, max(table.start() - 1, 0)) + 1  # The header is the line above.
-        for row in text[at : table.end()].split("\n"):
+        for row in parsed.source.text[at : table.end()].split("\n"):
             _check_row(parsed, row, at, n_columns)
             at += len(row) + 1
 

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import pairwise
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -143,6 +144,10 @@ class ParsedFile:
         Bindings that cannot be read, with the message for each.
     lost_text
         Markup that keeps text from being printed as it was meant, with the message for each.
+    inert
+        The stretches whose markup has no effect: comments, code, and LaTeX that is never run.
+    chunks
+        The code of the chunks that are run when the paper is rendered.
     bold_macros
         The names of the author's macros that are used here and set bold type.
     computed
@@ -185,6 +190,8 @@ class ParsedFile:
     images: list[tuple[int, str]] = field(default_factory=list)
     image_folders: list[str] = field(default_factory=list)
     macro_uses: list[MacroUse] = field(default_factory=list)
+    inert: list[Span] = field(default_factory=list)
+    chunks: list[str] = field(default_factory=list)
     bold_macros: set[str] = field(default_factory=set)
     computed: list[tuple[int, str]] = field(default_factory=list)
     printing_chunks: list[int] = field(default_factory=list)
@@ -243,6 +250,17 @@ class ParsedFile:
         """The source with spaces in place of its comments."""
         comment = _LATEX_COMMENT if self.latex else _HTML_COMMENT
         return comment.sub(lambda found: " " * len(found[0]), self.source.text)
+
+    def markup(self) -> str:
+        """The source with `NON_TEXT` in place of what is `inert`, and with all its line ends.
+
+        Search this, and never the source, for the headings, labels and other parts that exist.
+        """
+        text = self.source.text
+        hidden = blanked(self.without_comments if self.latex else text, self.inert)
+        return "\n".join(
+            hidden[a : b - 1] for a, b in pairwise([*self.source.line_starts, len(text) + 1])
+        )
 
     def span(self, start: int, end: int) -> Span:
         """The source offsets of the prose from ``start`` to ``end``, which is not empty."""
