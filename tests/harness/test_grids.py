@@ -1,3 +1,4 @@
+import ast
 import copy
 import json
 import re
@@ -11,6 +12,7 @@ import pytest
 
 from luckbar import Context, run
 from luckbar.errors import InputError
+from luckbar.harness.module_effects import only_defines, sets_up_a_library
 from luckbar.harness.watched_settings import WatchedSettings
 
 STUDY = """
@@ -170,14 +172,53 @@ THIRD = "str(decimal.Decimal(1) / 3)"
         ("", "decimal.getcontext().prec = config['k']", THIRD),
         ("", "decimal.setcontext(decimal.Context(111))", THIRD),
         ("", "os.environ['GRID_K'] = str(config['k'])", "os.environ['GRID_K']"),
+        ("from lab import shared", "shared.prepare(config['k'])", "os.environ['GRID_K']"),
     ],
 )
 def test_a_value_that_reaches_a_cell_by_a_side_door_counts(lab, monkeypatch, top, body, value):
     monkeypatch.setenv("GRID_K", "")
+    if "shared" in body:
+        lab.write("lab/shared.py", "import os\ndef prepare(k): os.environ['GRID_K'] = str(k)\n")
     for k in ("111", "22"):
         lab.write("lab/c.py", HIDDEN.format(top=top, body=body, value=value).replace("111", k))
         lab.write("configs/c.yaml", f"experiment: lab.c:run\nseed: 0\nk: {k}\n")
         assert "keeps" not in lab.run("c")
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("os.environ.update(K=k)", True), ("os.environ.setdefault('K', k)", True),
+        ("del os.environ['K']", True), ("setattr(mp, 'dps', k)", True),
+        ("c = decimal.getcontext(); c.prec = k", True), ("env = os.environ; env['K'] = k", True),
+        ("with mp.workdps(k): context.grid(f, axes)", True), ("jax.config.update('x64', k)", True),
+        ("a = np.zeros(k); a[0] = 1", False), ("np.setdiff1d(a, b); found.update(b)", False),
+        ("with np.errstate(all='ignore'): a / b", False), ("np.save(path, a)", False),
+    ],
+)  # fmt: skip
+def test_ways_to_set_up_a_library(body, expected):
+    imports = "import os, decimal, jax, numpy as np\nfrom mpmath import mp"
+    assert sets_up_a_library(ast.parse(f"{imports}\ndef run():\n    {body}")) == expected
+
+
+@pytest.mark.parametrize("top", ["if __name__ != '__main__': f()", "class A: mp.dps = 50"])
+def test_a_module_that_does_more_than_define(top):
+    assert only_defines(ast.parse("class A: k = 1\nif __name__ == '__main__': f()"))
+    assert not only_defines(ast.parse(top))
+
+
+def test_a_name_in_a_query_counts(lab):
+    source = """
+    import pandas as pd
+    CUTOFF = 1
+    def cell(point, rng): return {"x": len(pd.DataFrame({"a": [1, 2]}).query("a > @CUTOFF"))}
+    def run(config, context): return {"cells": context.grid(cell, {"n": [1]})}
+    """
+    study(lab).write("lab/c.py", source)
+    lab.run("c")
+    lab.edit("lab/c.py", "CUTOFF = 1", "CUTOFF = 0")
+    lab.run("c")
+    assert lab.results()["c"]["cells"] == [{"n": 1, "x": 2}]
 
 
 def test_a_needed_result_counts_if_a_cell_holds_it(lab):

@@ -5,7 +5,7 @@ variables. It grows while the grid runs. All that the experiment has used so far
 only what a cell was seen to use, since a cell may get the same from a cache.
 """
 
-from contextlib import suppress
+import ast
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypedDict
@@ -23,6 +23,8 @@ from luckbar.support.tracking.dependencies import (
 )
 from luckbar.support.tracking.places import is_installed
 from luckbar.support.tracking.trace import Trace
+
+_LUCKBAR = Path(__file__).resolve().parents[1]
 
 
 class StoredBasis(TypedDict):
@@ -75,12 +77,12 @@ class CellBasis:
         # The experiment's own file may list the levels, so it is left out where the function's
         # fingerprint has all of it that matters.
         self._left_out: Path | None = None
-        if (own := experiment.module_file) and not is_installed(str(own)):
-            with suppress(OSError, SyntaxError, ValueError):
-                if sets_up_a_library(module := parse(own)):  # perhaps from any setting or need
-                    self.settings_read.update(self._digests)
-                elif only_defines(module) and not finds_any_name(function.words):
-                    self._left_out = own
+        own = experiment.module_file
+        modules = self._users_modules()
+        if modules is None or any(map(sets_up_a_library, modules.values())):
+            self.settings_read.update(self._digests)  # It may be set up from any setting or need.
+        elif own in modules and only_defines(modules[own]) and not finds_any_name(function):
+            self._left_out = own
 
     def size(self) -> int:
         """A count that rises whenever the basis grows, and is quick to take."""
@@ -129,6 +131,17 @@ class CellBasis:
         self._tracker.outputs.update(str(workspace.path(name)) for name in earlier["outputs"])
         self._kept_outputs = earlier["outputs"]
         self.settings_read.update(earlier["settings"])
+
+    def _users_modules(self) -> dict[Path, ast.Module] | None:
+        """The experiment's code, without luckbar's own. None if some of it cannot be read."""
+        try:
+            return {
+                path: parse(path)
+                for path in self._sources()
+                if not is_installed(str(path)) and not path.is_relative_to(_LUCKBAR)
+            }
+        except OSError, SyntaxError, ValueError:
+            return None
 
     def _sources(self) -> set[Path]:
         return {path for path in self._tracker.all_sources() if path != self._left_out}
