@@ -53,3 +53,9 @@ def test_the_common_shock_counts_agree_with_a_simulation():
     assert [figure[-1] for figure in found] == pytest.approx(
         [figure.sum(axis=1).mean() for figure in simulated], rel=0.02
     )
+
+
+def test_a_huge_t_statistic_stays_a_finding_of_its_own_size_under_every_shock():
+    near, far = (confidence_limits.common_shock_counts(np.array([t]), 2.0) for t in (11.0, 500.0))
+    np.testing.assert_allclose([far.n_above, far.n_above_cutoff, 1 - far.n_near_zero], 1)
+    np.testing.assert_allclose(far.sum_above_cutoff - near.sum_above_cutoff, 489, rtol=1e-12)

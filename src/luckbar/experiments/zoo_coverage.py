@@ -1,6 +1,7 @@
 """How often the upper confidence limits cover their bounds, and a stated kind is refused."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -14,12 +15,17 @@ from luckbar.harness.estimates import median, rate
 from luckbar.stats.checks import Flags, Floats
 from luckbar.stats.sharpe import MIN_PERIODS
 from luckbar.zoo import formulas
-from luckbar.zoo.cluster_bootstrap import MAX_RESAMPLES, draw_clusters
+from luckbar.zoo.cluster_bootstrap import (
+    MAX_RESAMPLES,
+    count_resamples,
+    draw_clusters,
+    resample_nulls,
+)
 from luckbar.zoo.confidence_limits import PerturbedCounts, common_shock_counts, extrapolation_limit
 from luckbar.zoo.estimate import extrapolate, mined_estimate
 from luckbar.zoo.hlz import publication_probability
 from luckbar.zoo.kind import too_many_nulls
-from luckbar.zoo.scan import ScanSettings, scan_returns
+from luckbar.zoo.regression import regress
 from luckbar.zoo.truncation import selection_evidence
 
 _WORLD = {
@@ -34,7 +40,7 @@ SCHEMA = {
     "properties": {
         "n_months": MONTHS | {"minimum": 2 * MIN_PERIODS},
         "volatility_bps": POSITIVE,
-        "hurdle": {"type": "number", "minimum": formulas.USUAL_HURDLE},
+        "hurdle": {"type": "number", "minimum": formulas.USUAL_HURDLE, "maximum": 10},
         "alpha": POSITIVE | {"exclusiveMaximum": 1},
         "n_resamples": COUNT | {"maximum": MAX_RESAMPLES},
         "run_share": POSITIVE,
@@ -54,7 +60,8 @@ _LEAST_PUBLISHED = 10  # as the command needs
 def check(config: Mapping[str, Any]) -> None:
     """Refuse a world that cannot fit in memory."""
     for world in config["worlds"].values():
-        require_memory("worlds", 6 * 8 * config["n_months"] * world["n_signals"])
+        per_signal = 6 * config["n_months"] + 3 * config["n_resamples"]
+        require_memory("worlds", 8 * per_signal * world["n_signals"])
 
 
 def run(config: Mapping[str, Any], context: Context) -> dict[str, Any]:
@@ -86,29 +93,30 @@ def run(config: Mapping[str, Any], context: Context) -> dict[str, Any]:
 def _one_history(
     config: Mapping[str, Any], zoo: SyntheticZoo, rng: np.random.Generator
 ) -> tuple[Floats, Floats]:
-    """For each truth, `_figures` of all findings and of the gains alone; and `_stops`."""
-    residuals = zoo.history(rng)
+    """For each truth, `_figures` of all findings and of the gains alone; and `_stops`.
+
+    A true return moves only the estimate, so the truths share the residuals and their resamples.
+    """
+    residuals, hurdle = zoo.history(rng), config["hurdle"]
     n = residuals.shape[1]
-    plan = ScanSettings(
-        models={"raw": None},
-        codes=np.zeros(n, np.int64),
-        hurdle=config["hurdle"],
-        min_periods=MIN_PERIODS,
-        clusters=draw_clusters(len(residuals), config["n_resamples"], rng),
-    )
+    clusters = draw_clusters(len(residuals), config["n_resamples"], rng)
+    fits, influences, present = regress(residuals, None, min_periods=MIN_PERIODS)
+    nulls = list(resample_nulls(clusters, fits, influences, present))
     rows, stops = [], []
     for truth in config["truths"]:
         is_true = np.arange(n) >= truth["null_share"] * n
-        scan = scan_returns([residuals + is_true * truth["true_return_bps"]], plan)["raw"]
-        assert scan.bootstrap is not None
-        t_stats = scan.fits.normal_scores
+        estimates = fits.estimates + is_true * truth["true_return_bps"]
+        t_stats = replace(fits, estimates=estimates).normal_scores
+        counts = count_resamples(
+            nulls, t_stats, codes=np.zeros(n, np.int64), n_groups=1, hurdle=hurdle
+        )
         rows.append(
             [
-                _figures(config, np.abs(t_stats), is_true, scan.bootstrap.perturbed(), False),
-                _figures(config, t_stats, is_true, scan.bootstrap.perturbed_gains(), True),
+                _figures(config, np.abs(t_stats), is_true, counts.perturbed(), False),
+                _figures(config, t_stats, is_true, counts.perturbed_gains(), True),
             ]
         )
-        stops.append(_stops(t_stats, config["hurdle"], rng))
+        stops.append(_stops(t_stats, hurdle, rng))
     return np.array(rows), np.array(stops)
 
 

@@ -69,7 +69,7 @@ def _count(config: Mapping[str, Any], weights: Floats, residuals: Floats, places
         sizes = np.abs(means + true_return) * precisions
         flags = np.array([sizes >= 0, sizes > config["hurdle"], sizes <= formulas.FIRST_BIN])
         members = ~is_null if true_return else is_null
-        counts.append(flags.astype(np.float32) @ members.astype(np.float32))
+        counts.append(flags.astype(np.float32).mT @ members.astype(np.float32))
     return np.stack(counts, axis=2).astype(np.float64)
 
 

@@ -55,8 +55,8 @@ def draw_predictors(
     """
     weights = draw_weights(len(panel), config["n_months"], 1, rng)
     moments = resampled_sums(weights, np.nan_to_num(panel), ~np.isnan(panel))
-    signals = rng.choice(np.flatnonzero(moments[2][0] > 2), config["n_predictors"])
-    sums, squares, n = (moment[0, signals] for moment in moments)
+    signals = rng.choice(np.flatnonzero(moments[2][:, 0] > 2), config["n_predictors"])
+    sums, squares, n = (moment[signals, 0] for moment in moments)
     kept = 1 - config["noise_weight"]
     noise = config["noise_weight"] * config["noise_volatility_bps"]
     means = kept * sums / n + noise / np.sqrt(n) * rng.standard_normal(n.size)

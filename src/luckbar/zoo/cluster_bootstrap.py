@@ -26,6 +26,7 @@ Journal of Finance 65, 1915-1947.
 """
 
 import math
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -131,55 +132,46 @@ def draw_weights(n_clusters: int, n_draws: int, n_resamples: int, rng: Seed) -> 
 
 
 def resampled_sums(weights: Floats, values: Floats, present: Flags) -> tuple[Floats, ...]:
-    """Sum, sum of squares and count, each resamples x signals; ``values`` is 0 where absent."""
-    sums, squares = weights @ values, weights @ (values * values)
-    if present.all():
-        return sums, squares, np.full(sums.shape, weights[0].sum())
-    return sums, squares, weights @ present.astype(np.float64)
+    """Sum, sum of squares and count, each signals x resamples; ``values`` is 0 where absent."""
+    sums, squares = values.T @ weights.T, (values * values).T @ weights.T
+    counts = np.full(sums.shape, weights[0].sum())
+    with_gaps = ~present.all(axis=0)
+    counts[with_gaps] = present[:, with_gaps].T.astype(np.float64) @ weights.T
+    return sums, squares, counts
 
 
-def resample_signals(
-    resamples: ClusterResamples,
-    fits: Regressions,
-    influences: Floats,
-    present: Flags,
-    *,
-    codes: Ints,
-    n_groups: int,
-    hurdle: float,
-) -> BootstrapCounts:
-    """Tally the resamples of some signals, given what `regression.regress` returned for them."""
-    scales = (
-        np.ones(len(codes))
-        if resamples.cluster_length > 1
-        else _robust_over_plain(fits, influences)
-    )
+def resample_nulls(
+    resamples: ClusterResamples, fits: Regressions, influences: Floats, present: Flags
+) -> Iterator[Floats]:
+    """The t* of some signals, given what `regression.regress` returned for them.
+
+    They come in batches of resamples, each signals x resamples.
+    """
     if resamples.cluster_length > 1:
+        scales = np.ones(influences.shape[1])
         starts = np.arange(0, len(influences), resamples.cluster_length)
-        influences, present = (
-            np.add.reduceat(influences, starts),
-            np.logical_or.reduceat(present, starts),
-        )
-    observed = fits.normal_scores
-    members = {
-        (sign, group): (codes == group) & has_sign
-        for sign, has_sign in enumerate((observed <= 0, observed > 0))
-        for group in np.unique(codes[has_sign])
-    }
-    edges = (hurdle, FIRST_BIN, float(usual_cutoff(hurdle)))
-    figures = np.zeros((2, n_groups, 6, len(resamples.weights)))
-    null_counts = np.zeros(N_NULL_BINS, np.int64)
+        influences = np.add.reduceat(influences, starts)
+        present = np.logical_or.reduceat(present, starts)
+    else:
+        scales = _robust_over_plain(fits, influences)
     for start in range(0, len(resamples.weights), _RESAMPLES_AT_ONCE):
-        batch = slice(start, start + _RESAMPLES_AT_ONCE)
-        nulls, squares, counts = resampled_sums(resamples.weights[batch], influences, present)
+        weights = resamples.weights[start : start + _RESAMPLES_AT_ONCE]
+        nulls, squares, counts = resampled_sums(weights, influences, present)
         studentize(nulls, squares, counts, scales)
-        count_bins(nulls, NULL_BIN_WIDTH, null_counts)
-        out = np.empty((6, len(nulls)))
-        for (sign, group), chosen in members.items():
-            own = nulls if chosen.all() else nulls.compress(chosen, axis=1)
-            tally(own, observed[chosen], PERTURBATION, edges, out)
-            figures[sign, group, :, batch] = out
-    return BootstrapCounts(figures, null_counts)
+        yield nulls
+
+
+def count_resamples(
+    batches: Iterable[Floats], observed: Floats, *, codes: Ints, n_groups: int, hurdle: float
+) -> BootstrapCounts:
+    """Tally what `resample_nulls` gave for signals with these t-statistics and groups."""
+    edges = (float(hurdle), FIRST_BIN, float(usual_cutoff(hurdle)))
+    figures, null_counts = [], np.zeros(N_NULL_BINS, np.int64)
+    for nulls in batches:
+        figures.append(np.zeros((2, n_groups, 6, nulls.shape[1])))
+        tally(nulls, observed, codes, PERTURBATION, edges, figures[-1])
+        null_counts += count_bins(nulls, NULL_BIN_WIDTH, N_NULL_BINS)
+    return BootstrapCounts(np.concatenate(figures, axis=-1), null_counts)
 
 
 def _robust_over_plain(fits: Regressions, influences: Floats) -> Floats:

@@ -44,6 +44,7 @@ number of positive counts estimated from survey data. Survey Methodology 24, 193
 
 import math
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import betaincinv, gammaincinv, ndtr, ndtri
@@ -70,6 +71,7 @@ ASSUMED_CORRELATION = 0.5
 
 _N_SHOCKS = 41
 _SIZE_STEP = 0.05  # the |t| are rounded to this, so that the work does not grow with their number
+_FAR = 10  # a |t| this far above the cutoff stays above it under every shock
 
 
 @dataclass(frozen=True)
@@ -94,16 +96,25 @@ def common_shock_counts(t_stats: Floats, hurdle: float) -> PerturbedCounts:
 
 
 def _shocked(abs_t: Floats, hurdle: float) -> PerturbedCounts:
-    sizes, counts = np.unique(np.rint(abs_t / _SIZE_STEP) * _SIZE_STEP, return_counts=True)
+    by_size, steps = _counts_by_size(hurdle), np.rint(abs_t / _SIZE_STEP)
+    listed = np.minimum(steps, by_size.shape[-1] - 1)
+    counts = np.bincount(listed.astype(np.int64), minlength=by_size.shape[-1])
+    above, near_zero, past, past_sum = np.einsum("fsk,k->fs", by_size, counts.astype(np.float64))
+    return PerturbedCounts(above, near_zero, past, past_sum + np.sum(steps - listed) * _SIZE_STEP)
+
+
+@lru_cache(maxsize=8)
+def _counts_by_size(hurdle: float) -> Floats:
+    """What one signal adds to `PerturbedCounts`: its fields x shocks x the rounded ``|t|``."""
+    cutoff = float(usual_cutoff(hurdle))
+    sizes = np.arange((cutoff + _FAR) / _SIZE_STEP) * _SIZE_STEP
     quantiles = ndtri((np.arange(_N_SHOCKS)[:, None] + 0.5) / _N_SHOCKS)
     shocks, sd = math.sqrt(ASSUMED_CORRELATION) * quantiles, math.sqrt(1 - ASSUMED_CORRELATION)
-    nearby, cutoff = sizes + PERTURBATION * shocks, float(usual_cutoff(hurdle))
+    nearby = sizes + PERTURBATION * shocks
     above = _folded_tail(nearby, PERTURBATION * sd, hurdle)[0]
     near_zero = 1 - _folded_tail(nearby, PERTURBATION * sd, FIRST_BIN)[0]
     past, past_sum = _folded_tail(np.where(sizes > cutoff, sizes, 0) + shocks, sd, cutoff)
-    return PerturbedCounts(
-        *((figure * counts).sum(axis=1) for figure in (above, near_zero, past, past_sum))
-    )
+    return np.array([above, near_zero, past, past_sum])
 
 
 def _folded_tail(means: Floats, sd: float, edge: float) -> tuple[Floats, Floats]:

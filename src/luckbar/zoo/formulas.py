@@ -122,5 +122,7 @@ def extrapolation_bound(
 
 def _capped_ratio(part: ArrayLike, whole: ArrayLike) -> Floats:
     """``part / whole``, at most 1, and 1 where ``whole`` is zero."""
+    if isinstance(part, float) and isinstance(whole, float):  # NumPy is slow on one number
+        return np.float64(min(float(part) / float(whole), 1.0) if whole else 1.0)[()]
     with np.errstate(divide="ignore", invalid="ignore", over="ignore"):
         return np.where(np.equal(whole, 0), 1.0, np.minimum(np.divide(part, whole), 1.0))[()]

@@ -27,6 +27,7 @@ likely true. arXiv:2206.15365.
 
 import math
 from dataclasses import dataclass, replace
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -58,6 +59,7 @@ _MAX_HURDLE = 30.0
 _LEAST_PUBLISHED = 20
 _MOST_NULL = 0.9999
 _MEAN_T_RANGE = (0.1, 200.0)
+_TINY = np.finfo(float).tiny
 
 
 def publication_probability(t_stats: ArrayLike) -> Floats:
@@ -81,6 +83,14 @@ def true_tail(hurdle: float, scale: float) -> float:
 def _convolution_term(t: Floats | float, scale: float) -> Floats:
     """The chance that the normal is below ``t`` and the exponential carries it past."""
     return np.exp(0.5 / scale**2 - t / scale + log_ndtr(t - 1 / scale))
+
+
+def _share_above(hurdle: float, null_share: float, scale: float) -> float:
+    return null_share * float(normal_tail(hurdle)) + (1 - null_share) * true_tail(hurdle, scale)
+
+
+def _share_published(null_share: float, scale: float) -> float:
+    return sum(_share_above(hurdle, null_share, scale) for hurdle in (MARGINAL, CLEAR)) / 2
 
 
 @dataclass(frozen=True)
@@ -133,12 +143,11 @@ class HlzModel:
     def share_above(self, hurdle: float = USUAL_HURDLE) -> float:
         """The share of all factors with ``|t|`` above the hurdle."""
         check_number("hurdle", hurdle, least=0, most=_MAX_HURDLE)
-        true = true_tail(hurdle, self.mean_true_t)
-        return self.null_share * float(normal_tail(hurdle)) + (1 - self.null_share) * true
+        return _share_above(hurdle, self.null_share, self.mean_true_t)
 
     def share_published(self) -> float:
         """The share of all factors that are published."""
-        return (self.share_above(MARGINAL) + self.share_above(CLEAR)) / 2
+        return _share_published(self.null_share, self.mean_true_t)
 
     def fdr(self, hurdle: float = USUAL_HURDLE) -> float:
         """The share of null factors among all with ``|t|`` above the hurdle, exactly."""
@@ -246,27 +255,28 @@ def fit_hlz(t_stats: ArrayLike, *, hurdle: float = USUAL_HURDLE, alpha: float = 
     )
 
 
-@dataclass(frozen=True)
 class _ProfileLikelihood:
     """Minus the log likelihood, with the mean true return fitted for each null share."""
 
-    abs_t: Floats
-    counts: Ints
+    def __init__(self, abs_t: Floats, counts: Ints) -> None:
+        self.abs_t, self.counts = abs_t, counts
+        self.null_density = 2 * np.exp(-0.5 * abs_t**2) / math.sqrt(2 * math.pi)
+        self.at = cache(self._fit)
 
-    def loss(self, model: HlzModel) -> float:
-        null = 2 * np.exp(-0.5 * self.abs_t**2) / math.sqrt(2 * math.pi)
-        true = true_density(self.abs_t, model.mean_true_t)
-        density = model.null_share * null + (1 - model.null_share) * true
-        logs = np.log(np.maximum(density, np.finfo(float).tiny) / model.share_published())
-        return -float(np.sum(self.counts * logs))
+    def loss(self, null_share: float, mean_true_t: float) -> float:
+        true = true_density(self.abs_t, mean_true_t)
+        density = null_share * self.null_density + (1 - null_share) * true
+        published = _share_published(null_share, mean_true_t)
+        logs = np.log(np.maximum(density, _TINY) / published)
+        return -float((self.counts * logs).sum())
 
-    def at(self, null_share: float) -> tuple[float, HlzModel]:
-        def model(log_mean_t: float) -> HlzModel:
-            mean_return = math.exp(log_mean_t) * HlzModel.standard_error
-            return HlzModel(null_share=null_share, mean_return=mean_return)
-
-        found = minimize_scalar(lambda x: self.loss(model(x)), bounds=np.log(_MEAN_T_RANGE))
-        return float(found.fun), model(found.x)
+    def _fit(self, null_share: float) -> tuple[float, HlzModel]:
+        found = minimize_scalar(
+            lambda log_mean_t: self.loss(null_share, math.exp(log_mean_t)),
+            bounds=np.log(_MEAN_T_RANGE),
+        )
+        mean_return = math.exp(found.x) * HlzModel.standard_error
+        return float(found.fun), HlzModel(null_share=null_share, mean_return=mean_return)
 
     def best_null_share(self) -> float:
         inner = minimize_scalar(lambda share: self.at(share)[0], bounds=(0, _MOST_NULL)).x

@@ -9,7 +9,12 @@ import numpy as np
 
 from luckbar.stats.checks import Floats, Ints
 from luckbar.support.threads import map_in_turns, scan_and_merge, thread_count
-from luckbar.zoo.cluster_bootstrap import BootstrapCounts, ClusterResamples, resample_signals
+from luckbar.zoo.cluster_bootstrap import (
+    BootstrapCounts,
+    ClusterResamples,
+    count_resamples,
+    resample_nulls,
+)
 from luckbar.zoo.regression import Regressions, join_regressions, regress
 
 _CELLS_AT_ONCE = 250_000
@@ -90,11 +95,9 @@ def _scan_piece(
         )
         bootstrap = None
         if settings.clusters is not None:
-            bootstrap = resample_signals(
-                settings.clusters,
-                fits,
-                influences,
-                present,
+            bootstrap = count_resamples(
+                resample_nulls(settings.clusters, fits, influences, present),
+                fits.normal_scores,
                 codes=settings.codes[columns],
                 n_groups=n_groups,
                 hurdle=settings.hurdle,
