@@ -59,7 +59,7 @@ class Block:
 
     def by_asset(self, values: Floats) -> Floats:
         """The mean over each asset's seeds."""
-        counts = np.add.reduceat(np.ones(values.shape[-1]), self.starts)
+        counts = np.concatenate([self.starts[1:], values.shape[-1:]]) - self.starts
         return np.add.reduceat(values, self.starts, axis=-1) / counts
 
     def unit(self, rule: Rule) -> str:
@@ -159,7 +159,7 @@ def summarise(block: Block, axis: Axis, plan: Plan, chosen: str | None = None) -
         unit=unit,
         n_units=units.shape[1],
         points=dict(zip(axis.grid, points, strict=True)),
-        asset_optima=dict(zip(block.assets, (axis.grid[i] for i in own_best), strict=True)),
+        asset_optima=dict(zip(block.assets, [axis.grid[i] for i in own_best.tolist()], strict=True)),
     )
 
 
@@ -202,10 +202,12 @@ def paired_gains(
 
 def _best(oriented: Floats, favoured: list[int], tolerance: float) -> np.ndarray:
     """Each column's best row. A tie goes to ``favoured`` in order, then to the nearest row."""
+    tied = oriented >= oriented.max(axis=0) - tolerance
+    if np.count_nonzero(tied) == tied.shape[1]:
+        return tied.argmax(axis=0)
     costs = np.abs(np.arange(len(oriented)) - favoured[0])
     for rank, row in enumerate(reversed(favoured), 1):
         costs[row] = -rank
-    tied = oriented >= oriented.max(axis=0) - tolerance
     return np.where(tied, costs[:, None], len(oriented)).argmin(axis=0)
 
 

@@ -15,29 +15,48 @@ Dunnett, C. W. (1955). A multiple comparison procedure for comparing several tre
 control. Journal of the American Statistical Association 50, 1096-1121.
 """
 
+import math
+from functools import lru_cache
+
 import numpy as np
-from scipy.special import chdtri, log_ndtr, softmax, stdtrit
+from scipy.special import chdtri, log_ndtr, softmax, stdtr, stdtrit
 lazy from scipy.optimize import brentq
 
+from luckbar.stats.checks import Floats
+
 _Z = np.linspace(-8, 8, 49)
+_Z_WEIGHTS = softmax(-(_Z**2) / 2)
 _N_SCALES = 160
 _TAIL = 1e-12  # the probability of S that the grid leaves out at either end
 
 
 def dunnett_tail(t: float, n_treatments: int, df: float) -> float:
     """The chance that the largest of the statistics exceeds ``t`` if no treatment has an effect."""
-    squares = np.geomspace(chdtri(df, 1 - _TAIL), chdtri(df, _TAIL), _N_SCALES)
-    weights = softmax(df / 2 * np.log(squares) - squares / 2)
-    limits = _Z + t * np.sqrt(2 * squares / df)[:, None]
-    tails = -np.expm1(n_treatments * log_ndtr(limits))
-    return min(float(weights @ tails @ softmax(-(_Z**2) / 2)), 1.0)
+    scales, weights = _scales(df)
+    tails = -np.expm1(n_treatments * log_ndtr(_Z + t * scales[:, None]))
+    return min(float(weights @ tails @ _Z_WEIGHTS), 1.0)
 
 
+@lru_cache
 def dunnett_critical_value(alpha: float, n_treatments: int, df: float) -> float:
-    """The statistic whose tail probability is ``alpha``."""
-    bonferroni = -float(stdtrit(df, alpha / n_treatments))
+    """The statistic whose tail probability is ``alpha``.
 
-    def excess(t: float) -> float:
-        return dunnett_tail(t, n_treatments, df) - alpha
+    The root is sought in the log of Student's tail, in which the log of Dunnett's is nearly linear.
+    """
 
-    return brentq(excess, -1, 2 * bonferroni + 1)
+    def statistic(log_tail: float) -> float:
+        return -float(stdtrit(df, math.exp(log_tail)))
+
+    def excess(log_tail: float) -> float:
+        tail = dunnett_tail(statistic(log_tail), n_treatments, df)
+        return math.log(max(tail, math.ulp(0)) / alpha)
+
+    bonferroni = statistic(math.log(alpha / n_treatments))
+    return statistic(brentq(excess, *np.log(stdtr(df, [-2 * bonferroni - 1, 1]))))
+
+
+@lru_cache(maxsize=1)
+def _scales(df: float) -> tuple[Floats, Floats]:
+    """The grid of sqrt(2) S, and its weights."""
+    squares = np.geomspace(chdtri(df, 1 - _TAIL), chdtri(df, _TAIL), _N_SCALES)
+    return np.sqrt(2 * squares / df), softmax(df / 2 * np.log(squares) - squares / 2)
