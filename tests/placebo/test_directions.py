@@ -3,12 +3,13 @@
 import numpy as np
 import pytest
 
-from luckbar.placebo.directions import DirectionShuffle
+from luckbar.placebo.directions import DirectionShuffle, _Filter
 
 
 def placebos(returns, rng, n):
-    shuffle = DirectionShuffle.of(returns)
-    return [shuffle.apply(shuffle.draw_signs(rng), returns) for _ in range(n)]
+    """Periods x assets."""
+    shuffle = DirectionShuffle.of(returns.T)
+    return returns + shuffle.changes(shuffle.draw_signs(rng, n), shuffle.split(returns.T)).mT
 
 
 @pytest.mark.parametrize("is_ragged", [False, True])
@@ -38,8 +39,33 @@ def test_crashes_stay_where_they_are():
 
 def test_the_placebos_of_shares_add_up_to_that_of_the_whole():
     rng = np.random.default_rng(2)
-    night, day = rng.normal(0, 0.01, (2, 200, 3))
+    night, day = rng.normal(0, 0.01, (2, 3, 200))
     shuffle = DirectionShuffle.of(night + day)
-    draw = shuffle.draw_signs(rng)._replace(is_damped=True)
-    parts = shuffle.apply(draw, night) + shuffle.apply(draw, day)
-    np.testing.assert_allclose(parts, shuffle.apply(draw, night + day), atol=1e-12)
+    draws = shuffle.draw_signs(rng)._replace(are_damped=np.array([True]))
+    one, other, whole = (
+        shuffle.changes(draws, shuffle.split(x)) for x in (night, day, night + day)
+    )
+    np.testing.assert_allclose(one + other, whole, atol=1e-12)
+
+
+def test_placebos_are_the_same_drawn_together_or_one_by_one():
+    real = np.random.default_rng(3).normal(0, 0.01, (120, 2))
+    rng = np.random.default_rng(4)
+    singly = [placebos(real, rng, 1)[0] for _ in range(6)]
+    np.testing.assert_allclose(placebos(real, np.random.default_rng(4), 6), singly, atol=1e-14)
+
+
+def test_directions_are_exchanged_within_strata_by_a_plain_permutation():
+    shuffle = DirectionShuffle.of(np.random.default_rng(5).normal(0, 0.01, (1, 500)))
+    order = np.argsort(shuffle.strata + np.random.default_rng(6).random(500))
+    expected = np.where(shuffle.falls[order][shuffle.places] == shuffle.falls, 1, -1)
+    assert (shuffle.draw_signs(np.random.default_rng(6)).signs == expected).all()
+
+
+@pytest.mark.parametrize("n_lags", [1, 2, 50, 51, 52, 251])
+@pytest.mark.parametrize("n_periods", [1, 49, 100, 333])
+def test_the_filter_is_a_convolution(n_lags, n_periods):
+    rng = np.random.default_rng(7)
+    by_lag, rows = rng.normal(size=n_lags), rng.normal(size=(3, n_periods))
+    expected = [np.convolve(row, by_lag)[:n_periods] for row in rows]
+    np.testing.assert_allclose(_Filter(by_lag)(rows), expected, atol=1e-12)

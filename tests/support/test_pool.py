@@ -1,11 +1,13 @@
 import itertools
 import os
+import sys
 import time
 
 import numpy as np
 import pytest
 
 from luckbar.errors import InputError
+from luckbar.support.pickling import dumps
 from luckbar.support.pool import open_pool
 from luckbar.support.threads import thread_count
 
@@ -35,6 +37,18 @@ def test_tasks_share_nothing(pool):
     assert list(pool.map(lambda item: np.add(item, 1, out=item)[0], [shared] * 3)) == [1, 1, 1]
 
 
+def test_a_shared_value_is_loaded_once_by_each_worker(pool):
+    shared = pool.share(np.arange(10_000))
+    assert len(dumps(shared)) < 200
+
+    def look(item):
+        return os.getpid(), id(shared.value), int(shared.value[item])
+
+    processes, objects, values = zip(*pool.map(look, range(20)), strict=True)
+    assert values == tuple(range(20))
+    assert len(set(zip(processes, objects, strict=True))) == len(set(processes))
+
+
 def test_an_error_arrives_as_it_was_raised_and_the_pool_goes_on(pool):
     def refuse(_):
         raise InputError("Bad.", "a.csv:2", "Mend it.")
@@ -45,7 +59,10 @@ def test_an_error_arrives_as_it_was_raised_and_the_pool_goes_on(pool):
 
 
 def test_a_dead_worker_is_reported_and_replaced():
-    with open_pool(2) as pool:
+    with open_pool(2, preload=["colorsys"]) as pool:
+        shared = pool.share(7)
         with pytest.raises(InputError, match="worker process died"):
             list(pool.map(lambda _: os._exit(3), [0]))
-        assert list(pool.map(abs, [-1])) == [1]
+        assert list(pool.map(lambda x: (x.value, "colorsys" in sys.modules), [shared])) == [
+            (7, True)
+        ]

@@ -1,14 +1,15 @@
 """Every method's rate of passes on searches that steer by their own scores, and the placebo's."""
 
+import math
+from collections.abc import Iterator
 from functools import partial
-from itertools import count
 from zlib import crc32
 
 import numpy as np
 
 from luckbar.experiments import settings as kinds
 from luckbar.experiments.settings import Settings
-from luckbar.experiments.worlds.steered import RULES, HillClimb, draw_market
+from luckbar.experiments.worlds.steered import RULES, HillClimb, draw_market, log_returns
 from luckbar.harness.context import Context
 from luckbar.harness.estimates import mean, rate
 from luckbar.placebo.directions import DirectionShuffle
@@ -22,6 +23,7 @@ from luckbar.stats.sharpe import sharpe_ratios
 from luckbar.stats.steering import shows_steering
 from luckbar.stats.superiority_family import bootstrap_tests
 
+_DRAWN_AT_ONCE = 8
 _PERIODS = {"type": "integer", "minimum": 250}
 _MARKET = kinds.group(
     n_assets=kinds.COUNT,
@@ -82,17 +84,25 @@ def _search(world: Settings, rng: np.random.Generator) -> tuple[HillClimb, Float
 def _placebo(world: Settings, rng: np.random.Generator) -> tuple[str, int]:
     """The placebos and the stopping rule of `luckbar.placebo_test`, at its defaults."""
     search, prices, seed = _search(world, rng)
-    moves, rng, alpha = np.diff(np.log(prices), axis=0), np.random.default_rng(seed), world["alpha"]
-    shuffle = DirectionShuffle.of(moves)
-    reruns = (_run(search, shuffle.apply(shuffle.draw_signs(rng), moves)) for _ in count())
+    moves, rng, alpha = log_returns(prices), np.random.default_rng(seed), world["alpha"]
+    reruns = (_run(search, placebo) for placebo in _placebos(moves, rng))
     found = compare(_run(search, moves), reruns, most=reruns_needed(alpha), alpha=alpha)
-    return found.outcome(moves), len(found.reruns)
+    return found.outcome(moves.T), len(found.reruns)
+
+
+def _placebos(moves: Floats, rng: np.random.Generator) -> Iterator[Floats]:
+    shuffle = DirectionShuffle.of(moves)
+    parts = shuffle.split(moves)
+    while True:
+        yield from moves + shuffle.changes(shuffle.draw_signs(rng, _DRAWN_AT_ONCE), parts)
 
 
 def _run(search: HillClimb, moves: Floats) -> RunOutcome:
-    """The winner's Sharpe ratio on the prices that have these log returns."""
-    returns = search(np.exp(np.cumsum(np.vstack([0 * moves[0], moves]), axis=0)))
-    return {"score": returns.mean() / (returns.std() or 1.0), "n_returns": len(returns)}
+    """The winner's Sharpe ratio on these log returns, assets x periods."""
+    returns = search.winner(moves)
+    deviations = returns - (average := returns.sum() / len(returns))
+    deviation = math.sqrt(deviations @ deviations / len(returns))
+    return {"score": average / (deviation or 1.0), "n_returns": len(returns)}
 
 
 def _rivals(world: Settings, rng: np.random.Generator) -> dict[str, bool]:
@@ -123,5 +133,6 @@ def _beats_shuffled_days(
     search: HillClimb, prices: Floats, n_shuffles: int, rng: np.random.Generator
 ) -> bool:
     """The usual permutation test: whether the search does worse on every plain shuffle."""
-    real = _run(search, moves := np.diff(np.log(prices), axis=0))["score"]
-    return all(_run(search, rng.permutation(moves))["score"] < real for _ in range(n_shuffles))
+    real = _run(search, moves := log_returns(prices))["score"]
+    shuffles = (moves.take(rng.permutation(moves.shape[1]), axis=1) for _ in range(n_shuffles))
+    return all(_run(search, shuffled)["score"] < real for shuffled in shuffles)

@@ -3,19 +3,21 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from luckbar.errors import InputError
 from luckbar.placebo.prices import PlaceboPrices
-from luckbar.placebo.rerun import Rerun, RunOutcome
+from luckbar.placebo.rerun import RunOutcome
 from luckbar.placebo.result import PlaceboResult
-from luckbar.placebo.runs import Runs
+from luckbar.placebo.runs import LoadedSearch, Runs
 from luckbar.placebo.sequential import compare, reruns_needed
 from luckbar.placebo.tables import read_prices
 from luckbar.stats.checks import MAX_RESAMPLES, Seed, as_generator, check_count, check_level
 from luckbar.support.keywords import checks_keywords
 from luckbar.support.loading import import_function, importable, own_modules
+from luckbar.support.pool import open_pool
 from luckbar.support.source import SourceTree
 from luckbar.support.wording import level_text, listing
 from luckbar.tables.options import ReadOptions
@@ -96,13 +98,19 @@ def placebo_test(
     n_jobs = None if jobs is None else check_count("jobs", jobs)
     seed = int(as_generator(rng).integers(2**63))
     options = ReadOptions(**reading)
-    source, panel, told = _read(prices, options)
     with ExitStack() as stack:
-        function, modules = _function(search, stack)
-        runs = stack.enter_context(Runs(Rerun(function, panel, seed), n_jobs, scheduler, modules))
+        load_search = _search_loader(search, stack)
+        workers = stack.enter_context(ExitStack())
+        if not scheduler:  # local workers start while the prices are read
+            pool = workers.enter_context(open_pool(n_jobs, preload=_needed_by_workers(prices)))
+        source, panel, told = _read(prices, options)
+        runs = stack.enter_context(Runs(load_search(), panel, seed))
         if keep:
-            runs.keep(panel.real(), fresh=fresh)
-        outcomes = stack.enter_context(closing(runs.outcomes(most)))
+            runs.keep(fresh=fresh)
+        if scheduler:
+            pool = workers.enter_context(open_pool(scheduler=scheduler, code=runs.own_modules()))
+        stack.callback(workers.close)  # first, so that no rerun goes on while the scores are saved
+        outcomes = stack.enter_context(closing(runs.outcomes(pool, most)))
         if progress:
             progress(0, most)
         if "error" in (real := next(outcomes)):
@@ -150,10 +158,16 @@ def _read(prices: Any, options: ReadOptions) -> tuple[str, PlaceboPrices, list[s
     return source, panel, told
 
 
-def _function(search: Any, stack: ExitStack) -> tuple[Callable[[Any], Any], dict[str, Path]]:
-    """The search, and the user's modules that a cluster needs for it if it was named."""
+def _needed_by_workers(prices: Any) -> list[str]:
+    modules = ["luckbar.placebo.rerun", "luckbar.support.tracking.session", "numpy.random"]
+    is_pandas = isinstance(prices, str | os.PathLike) or hasattr(prices, "iloc")
+    return [*modules, "pandas"] if is_pandas else modules
+
+
+def _search_loader(search: Any, stack: ExitStack) -> Callable[[], LoadedSearch]:
+    """Make a search that was named importable, here and in the workers that start from now on."""
     if callable(search):
-        return search, {}
+        return partial(LoadedSearch, search)
     if not isinstance(search, str) or ":" not in search:
         cause = f"`search` is {search if isinstance(search, str) else type(search).__name__}."
         raise InputError(cause, mend="It must be a function of prices, or module:function.")
@@ -164,7 +178,12 @@ def _function(search: Any, stack: ExitStack) -> tuple[Callable[[Any], Any], dict
         roots, module = [*roots, Path(module).resolve().parent], Path(module).stem
     code, named = SourceTree(home, list(dict.fromkeys(roots))), f"{module}:{name}"
     stack.enter_context(importable(code))
-    return import_function(code, named, search)[1], own_modules(code, [named])
+
+    def load() -> LoadedSearch:
+        named_in, function = import_function(code, named, search)
+        return LoadedSearch(function, named_in, own_modules(code, [named]))
+
+    return load
 
 
 def _reported(

@@ -4,10 +4,15 @@ Shuffled days lose the clustering of volatility, so a rule that only times volat
 placebos. Random signs keep the clustering, but forget that large moves are more often falls and
 that falls raise volatility, so a long-only trend rule beats them in a rising market. This placebo
 keeps all three.
+
+Every array here has the periods on its last axis. The module uses NumPy alone, since each worker
+would take longer to load compiled code than to draw a hundred placebos of ordinary size.
 """
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -24,29 +29,38 @@ _TREND_MEMORIES = (3, 20)
 _N_PILOTS = 16
 _DAMPING = 2.0
 _TINY = 1e-300
+_BATCH_VALUES = 2**14  # placebos are drawn together while they fit in the processor's cache
+_BLOCK = 50  # periods
 
 
-class SignDraw(NamedTuple):
-    """The random part of one placebo.
+class SignDraws(NamedTuple):
+    """The random part of some placebos, one a row.
 
     Attributes
     ----------
     signs
-        Periods x 1: -1 where a period's moves are turned round, and otherwise 1.
+        -1 where a period's moves are turned round, and otherwise 1.
     coins
-        Periods x 1: independent fair signs, for the slack.
-    is_damped
-        Whether the placebos' own trend is taken off.
+        Independent fair signs, for the slack.
+    are_damped
+        Whether each has the placebos' own trend taken off.
     """
 
     signs: Floats
     coins: Floats
-    is_damped: bool
+    are_damped: Flags
+
+
+class SplitReturns(NamedTuple):
+    """Returns as the market's part and the assets' own parts, each less its mean."""
+
+    market: Floats
+    own: Floats | None
 
 
 @dataclass(frozen=True, eq=False)
 class DirectionShuffle:
-    """Draws placebos of log returns, periods x assets.
+    """Draws placebos of log returns, assets x periods.
 
     Notes
     -----
@@ -90,156 +104,211 @@ class DirectionShuffle:
     moving: Flags
     weights: Floats
     betas: Floats
-    directions: Floats
+    falls: Flags
     strata: Ints
-    by_stratum: Ints
+    places: Ints  # of the periods, once they are sorted by stratum
     market: _Part
     own: _Part | None
 
     @classmethod
     def of(cls, returns: Floats) -> DirectionShuffle:
         """The shuffle for these returns, which have NaN where an asset has none."""
+        returns = np.ascontiguousarray(returns)
         moving = ~np.isnan(returns) & (returns != 0)
-        weights, active = _market_weights(returns, moving), moving.any(axis=1, keepdims=True)
+        centred, active = _centred(returns, moving), moving.any(axis=0, keepdims=True)
+        weights = _market_weights(centred, moving)
         market = _portfolio(weights, returns)
-        seen = _centred(market, moving)
-        betas = (seen * _centred(returns, moving)).sum(axis=0) / ((seen**2).sum(axis=0) + _TINY)
+        seen, shocks = _centred(market, moving), _centred(market, active)
+        betas = (np.vecdot(seen, centred) / (np.vecdot(seen, seen) + _TINY))[:, None]
 
-        fast, middle, slow = (_trailing_size(market, active, 2, n) for n in (_FAST, _MIDDLE, _SLOW))
-        calm = [fast**-0.5, middle**-0.5, slow**-0.5, 1 / middle]
+        squares = _as_shares(shocks**2, active)
+        fast, middle, slow = (_trailing_mean(squares, n) for n in (_FAST, _MIDDLE, _SLOW))
+        calm = [1 / np.sqrt(fast), 1 / np.sqrt(middle), 1 / np.sqrt(slow), 1 / middle]
         common, own = _Part.of(active, middle, calm, _SLACK), None
         if (n_assets := len(betas)) > 1:
+            residuals = centred - betas * seen
             # A variance would heap the correction for a jump on the periods right after it.
-            size = _trailing_size(returns - betas * market, moving, 1, _SLOW)
+            size = _trailing_mean(_as_shares(np.abs(residuals), moving), _SLOW)
             own = _Part.of(moving, size, [1 / size], _SLACK / math.sqrt(n_assets))
 
-        shocks = _centred(market, active)[:, 0]
-        directions, strata = np.where(shocks < 0, -1.0, 1.0), _strata(shocks)
-        by_stratum = np.argsort(strata, kind="stable")
-        undamped = cls(moving, weights, betas, directions, strata, by_stratum, common, own)
-        rng = np.random.default_rng(0)
-        pilots = [undamped.draw_signs(rng)._replace(is_damped=False) for _ in range(_N_PILOTS)]
-        own = own.with_trend(pilots, returns - betas * market) if own else None
-        return replace(undamped, market=common.with_trend(pilots, market), own=own)
+        strata = _strata(shocks[0])
+        places = _ranks(np.argsort(strata, kind="stable"))
+        undamped = cls(moving, weights, betas, shocks[0] < 0, strata, places, common, own)
+        own = own.with_trend(undamped._pilots(residuals.size), residuals) if own else None
+        common = common.with_trend(undamped._pilots(shocks.size), shocks)
+        return replace(undamped, market=common, own=own)
 
-    def draw_signs(self, rng: np.random.Generator) -> SignDraw:
-        """The signs of one placebo."""
-        shuffled = np.argsort(self.strata + rng.random(len(self.strata)))
-        signs = self.directions.copy()
-        signs[self.by_stratum] *= self.directions[shuffled]
-        coins = np.where(rng.random((len(signs), 1)) < 0.5, -1.0, 1.0)
-        return SignDraw(signs[:, None], coins, rng.random() < 0.5)
+    def split(self, returns: Floats) -> SplitReturns:
+        """The parts of the returns, or of a share of them such as that from open to close."""
+        market = _portfolio(self.weights, returns := np.ascontiguousarray(returns))
+        own = _centred(returns - self.betas * market, self.moving) if self.own else None
+        return SplitReturns(_centred(market, self.market.moving), own)
 
-    def apply(self, draw: SignDraw, returns: Floats) -> Floats:
-        """The placebo of the returns, or of a share of them such as that from open to close.
+    def draw_signs(self, rng: np.random.Generator, n_placebos: int = 1) -> SignDraws:
+        """The signs of some placebos, which are the same however many are drawn at a time."""
+        n_periods = len(self.strata)
+        uniform = rng.random((n_placebos, 2 * n_periods + 1))
+        # A period's direction rides in the last bit of its key, as sort is faster than argsort.
+        keys = self.strata + uniform[:, :n_periods]
+        bits = keys.view(np.int64)
+        bits &= ~1
+        bits |= self.falls
+        keys.sort()
+        turned = (bits & 1).astype(bool).take(self.places, axis=1) ^ self.falls
+        tails = uniform[:, n_periods:] < 0.5
+        return SignDraws(1.0 - 2.0 * turned, 1.0 - 2.0 * tails[:, :-1], tails[:, -1])
 
-        It is linear in ``returns``, so the placebos of the shares add up to that of the whole.
+    def changes(self, draws: SignDraws, parts: SplitReturns) -> Floats:
+        """The placebos less the returns: placebos x assets x periods, and 0 where nothing moves.
+
+        They are linear in the returns, so those of the shares add up to those of the whole.
         """
-        market = _portfolio(self.weights, returns)
-        placebo = returns + self.moving * self.betas * self.market.change(draw, market)
-        if self.own:
-            placebo += self.own.change(draw, returns - self.betas * market)
-        return placebo
+        changes = self.betas * self.market.changes(draws, parts.market)
+        if self.own and parts.own is not None:
+            changes *= self.moving
+            changes += self.own.changes(draws, parts.own)
+        return changes
+
+    def _pilots(self, n_values: int) -> Iterator[SignDraws]:
+        """The same undamped draws at every call, in batches for a part with so many values."""
+        rng, at_once = np.random.default_rng(0), max(_BATCH_VALUES // n_values, 1)
+        for first in range(0, _N_PILOTS, at_once):
+            draws = self.draw_signs(rng, min(at_once, _N_PILOTS - first))
+            yield draws._replace(are_damped=np.zeros_like(draws.are_damped))
 
 
 @dataclass(frozen=True, eq=False)
 class _Part:
-    """The market or the assets' own returns, with a weighted least-squares fit for each column."""
+    """The market or the assets' own returns, with a weighted least-squares fit for each row."""
 
     moving: Flags
     variances: Floats
-    exposures: Floats  # columns x exposures x periods
+    total_variances: Floats
+    exposures: Floats  # rows x exposures x periods; the first is the constant
     inverse_grams: Floats
     slack: float
-    trend: Floats  # the placebos' autoregressive coefficients, from lag 0
+    trend: _Filter | None = None  # the placebos' own autoregression
 
     @classmethod
     def of(cls, moving: Flags, variances: Floats, calm: list[Floats], slack: float) -> _Part:
-        sizes = np.array([np.ones_like(variances), *calm]) * moving
-        exposures = np.ascontiguousarray(sizes.transpose(2, 0, 1))
-        grams = (exposures * variances.T[:, None]) @ exposures.mT
+        exposures = np.stack([moving, *calm], axis=1)
+        exposures *= moving[:, None]
+        variances = variances * moving
+        grams = (exposures * variances[:, None]) @ exposures.mT
         inverse_grams = np.linalg.pinv(grams, rtol=1e-12, hermitian=True)
-        return cls(moving, variances * moving, exposures, inverse_grams, slack, np.zeros(1))
+        return cls(moving, variances, grams[:, 0, 0] + _TINY, exposures, inverse_grams, slack)
 
-    def with_trend(self, pilots: list[SignDraw], returns: Floats) -> _Part:
-        """Fit the trend of the pilot placebos by weighted least squares, pooling the columns."""
-        kernels = np.array([_decay(memory, 5 * max(_TREND_MEMORIES)) for memory in _TREND_MEMORIES])
-        scales = _means(_centred(returns, self.moving) ** 2, self.moving)
-        precisions = self.moving / (self.variances * scales + _TINY)
-        gram, moments = np.zeros((len(kernels), len(kernels))), np.zeros(len(kernels))
-        for draw in pilots:
-            placebo = _centred(returns + self.change(draw, returns), self.moving)
-            means = np.array([_lagged_sums(placebo, kernel).ravel() for kernel in kernels])
-            gram += (means * precisions.ravel()) @ means.T
-            moments += means @ (precisions * placebo).ravel()
+    def with_trend(self, pilots: Iterator[SignDraws], centred: Floats) -> _Part:
+        """Fit the trend of the pilot placebos by weighted least squares, pooling the rows."""
+        filters = [_decay(memory, 5 * max(_TREND_MEMORIES)) for memory in _TREND_MEMORIES]
+        counts = np.maximum(self.moving.sum(axis=1), 1)
+        precisions = self.moving / (self.variances * _means(centred**2, self.moving) + _TINY)
+        gram, moments = np.zeros((len(filters), len(filters))), np.zeros(len(filters))
+        for draws in pilots:
+            placebos = centred + self.changes(draws, centred)
+            means, weighted = [one(placebos) for one in filters], precisions * placebos
+            for k, mean in enumerate(means):
+                weighted_mean = precisions * mean
+                gram[k] += [np.vecdot(weighted_mean, other).sum() for other in means]
+                moments[k] += np.vecdot(weighted, mean).sum()
             # Centring takes this much from the autocovariances of any series.
-            moments += _means(precisions * placebo**2, self.moving).sum()
-        return replace(self, trend=np.linalg.lstsq(gram, moments)[0] @ kernels)
+            moments += (np.vecdot(weighted, placebos) / counts).sum()
+        slopes = np.linalg.lstsq(gram, moments)[0]
+        return replace(self, trend=_Filter(slopes @ [one.by_lag for one in filters]))
 
-    def change(self, draw: SignDraw, returns: Floats) -> Floats:
-        """The placebo less the returns. Each column of it sums to zero."""
-        centred = _centred(returns, self.moving)
-        lost, slack = (1 - draw.signs) * centred, self.slack * draw.coins * centred
-        shortfalls = self.exposures @ (lost + slack).T[:, :, None]
-        correction = ((self.inverse_grams @ shortfalls).mT @ self.exposures)[:, 0].T
-        change = self.variances * correction - lost - self._spread(slack)
-        if draw.is_damped:
-            trend = _lagged_sums(centred + change, self.trend)
-            change -= _DAMPING * (self.moving * trend - self._spread(trend))
-        return change
+    def changes(self, draws: SignDraws, centred: Floats) -> Floats:
+        """The placebos less the returns, placebos x rows x periods. Each row sums to zero."""
+        losses, slacks = 1 - draws.signs, self.slack * draws.coins
+        shortfalls = np.matvec(self.exposures, (losses + slacks)[:, None] * centred)
+        slopes = np.matvec(self.inverse_grams, shortfalls)
+        slopes[..., 0] -= slacks @ centred.T / self.total_variances  # the constant gets no slack
+        changes: Floats = np.vecmat(slopes, self.exposures)
+        changes *= self.variances
+        changes -= losses[:, None] * centred
+        if self.trend:
+            for row in np.flatnonzero(draws.are_damped):
+                trend = self.trend(centred + changes[row])
+                trend *= self.moving
+                trend -= self.variances * (trend.sum(axis=1) / self.total_variances)[:, None]
+                changes[row] -= _DAMPING * trend
+        return changes
 
-    def _spread(self, values: Floats) -> Floats:
-        """Each column's sum, shared out among its periods by their variances."""
-        sums = (self.moving * values).sum(axis=0)
-        return self.variances * (sums / (self.variances.sum(axis=0) + _TINY))
+
+class _Filter:
+    """Weighted sums of a series' values by lag, from lag 0.
+
+    The series is cut into blocks, so that the sums are products with a few Toeplitz matrices: one
+    for the block itself, and one for each earlier block that the lags reach.
+    """
+
+    def __init__(self, by_lag: Floats) -> None:
+        self.by_lag = by_lag
+        rows, columns = np.ogrid[:_BLOCK, :_BLOCK]
+        lags = np.arange(0, len(by_lag) + _BLOCK - 1, _BLOCK)[:, None, None] + columns - rows
+        self._matrices = np.concatenate([by_lag, np.zeros(2 * _BLOCK)])[lags]
+
+    def __call__(self, values: Floats) -> Floats:
+        *rows, n_periods = values.shape
+        n_before = _BLOCK * (len(self._matrices) - 1)  # zeros, which keep the series apart
+        padded = np.zeros((*rows, n_before + n_periods + -n_periods % _BLOCK))
+        periods = slice(n_before, n_before + n_periods)
+        padded[..., periods] = values
+        blocks = padded.reshape(-1, _BLOCK)
+        sums = blocks @ self._matrices[0]
+        for back, matrix in enumerate(self._matrices[1:], 1):
+            sums[back:] += blocks[:-back] @ matrix
+        return np.asarray(sums.reshape(padded.shape)[..., periods])
 
 
-def _market_weights(returns: Floats, moving: Flags) -> Floats:
-    """Periods x assets: the first principal component, from the assets that move in each period."""
-    centred = _centred(returns, moving)
+@cache
+def _decay(memory: int, n_lags: int) -> _Filter:
+    """Exponential weights, which sum to 1. Lag 0 has none."""
+    weights = np.exp(-np.arange(n_lags) / memory)
+    return _Filter(np.concatenate([[0.0], weights / weights.sum()]))
+
+
+def _trailing_mean(values: Floats, memory: int) -> Floats:
+    """The exponentially weighted mean of the earlier periods, in rows whose overall mean is 1."""
+    return 1 + _LEAST_VARIANCE + _decay(memory, 5 * memory)(values - 1)
+
+
+def _market_weights(centred: Floats, moving: Flags) -> Floats:
+    """The first principal component, from the assets that move in each period."""
     deviations = np.sqrt(np.maximum(_means(centred**2, moving), 1e-24))
-    standard, loadings = centred / deviations, np.linspace(1, 2, returns.shape[1])
+    standard, loadings = centred / deviations, np.linspace(1, 2, len(centred))
     for _ in range(20 if len(loadings) > 1 else 0):  # power iteration
-        loadings = (standard @ loadings) @ standard
+        loadings = standard @ (loadings @ standard)
         loadings /= np.linalg.norm(loadings) or 1.0
-    present = np.maximum(moving @ loadings**2, 1 / len(loadings))
-    return moving * (loadings / deviations) / present[:, None]
+    present = np.maximum(loadings**2 @ moving, 1 / len(loadings))
+    return np.asarray(moving * (loadings[:, None] / deviations) / present)
 
 
 def _portfolio(weights: Floats, returns: Floats) -> Floats:
-    """Periods x 1."""
-    return np.where(np.isnan(returns), 0.0, weights * returns).sum(axis=1, keepdims=True)
+    """One row."""
+    return np.where(np.isnan(returns), 0.0, weights * returns).sum(axis=0, keepdims=True)
 
 
 def _centred(returns: Floats, moving: Flags) -> Floats:
-    """Each column less its mean, and zero where it does not move."""
+    """Each row less its mean, and zero where it does not move."""
     return np.where(moving, returns - _means(returns, moving), 0.0)
 
 
 def _means(values: Floats, moving: Flags) -> Floats:
-    return np.asarray(np.where(moving, values, 0.0).sum(axis=0) / np.maximum(moving.sum(axis=0), 1))
+    """One column."""
+    sums = np.where(moving, values, 0.0).sum(axis=1, keepdims=True)
+    return np.asarray(sums / np.maximum(moving.sum(axis=1, keepdims=True), 1))
 
 
-def _trailing_size(returns: Floats, moving: Flags, power: int, memory: int) -> Floats:
-    """Each column's trailing absolute moment, as a share of its whole sample's."""
-    sizes = np.abs(_centred(returns, moving)) ** power
-    shares = sizes / (_means(sizes, moving) + _TINY)
-    return _trailing_mean(np.where(moving, shares, 1.0), memory)
+def _as_shares(sizes: Floats, moving: Flags) -> Floats:
+    """Each row as a share of its mean, and 1 where it does not move."""
+    return np.where(moving, sizes / (_means(sizes, moving) + _TINY), 1.0)
 
 
-def _trailing_mean(values: Floats, memory: int) -> Floats:
-    """The exponentially weighted mean of the earlier rows, of columns whose overall mean is 1."""
-    return 1 + _LEAST_VARIANCE + _lagged_sums(values - 1, _decay(memory, 5 * memory))
-
-
-def _decay(memory: int, n_lags: int) -> Floats:
-    """Exponential weights by lag, which sum to 1. Lag 0 has none."""
-    weights = np.exp(-np.arange(n_lags) / memory)
-    return np.concatenate([[0.0], weights / weights.sum()])
-
-
-def _lagged_sums(values: Floats, by_lag: Floats) -> Floats:
-    return np.column_stack([np.convolve(column, by_lag)[: len(column)] for column in values.T])
+def _ranks(order: Ints) -> Ints:
+    """Each element's place in this order."""
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    return ranks
 
 
 def _strata(shocks: Floats) -> Ints:
@@ -247,16 +316,18 @@ def _strata(shocks: Floats) -> Ints:
     strata = np.full(len(shocks), -1)
     if not (active := shocks != 0).any():
         return strata
-    squares = shocks[active, None] ** 2 / np.mean(shocks[active] ** 2)
+    squares = shocks[active] ** 2
+    squares /= squares.mean()
     # Variance has a short and a long memory and returns to its mean, as GARCH models find.
-    before = (0.45 * _trailing_mean(squares, 6) + 0.4 * _trailing_mean(squares, 20) + 0.15)[:, 0]
-    after = _trailing_mean(squares[::-1], 12)[::-1, 0] + 0.2
+    before = 0.45 * _trailing_mean(squares, 6) + 0.4 * _trailing_mean(squares, 20) + 0.15
+    after = _trailing_mean(squares[::-1], 12)[::-1] + 0.2
     n_periods = len(squares)
     n_strata = min(max(n_periods // _STRATUM_SIZE, 1), _MOST_STRATA)
     n_changes = round(n_strata ** (1 / 3))
     n_sizes = n_strata // n_changes
-    by_size = np.argsort(np.argsort(squares[:, 0] / before))
-    by_both = np.argsort(np.lexsort((after / before, by_size * n_sizes // n_periods)))
+    by_size = _ranks(np.argsort(squares / before))
+    by_change = _ranks(np.argsort(after / before))
+    by_both = _ranks(np.argsort(by_size * n_sizes // n_periods * n_periods + by_change))
     is_jump = by_size >= (1 - _JUMP_SHARE) * n_periods
     ordinary = by_both * (n_sizes * n_changes) // n_periods
     strata[active] = np.where(is_jump, n_strata + by_size, ordinary)

@@ -1,28 +1,20 @@
 """The real prices and their placebos, each as the kind of object that the user passed."""
 
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from luckbar.errors import InputError
-from luckbar.placebo.columns import BAR, QUOTES, BarColumns
-from luckbar.placebo.directions import DirectionShuffle, SignDraw
+from luckbar.placebo.columns import BAR, QUOTES
+from luckbar.placebo.directions import DirectionShuffle, SignDraws
 from luckbar.placebo.tables import PriceTable, price_table
 from luckbar.stats.checks import Floats, Ints
+from luckbar.support.threads import single_threaded
 from luckbar.support.wording import counted
 from luckbar.tables.options import DEFAULTS, ReadOptions
 
 MIN_RETURNS = 30
-
-
-class _Asset(NamedTuple):
-    """Where an asset stands in a table, and the period of each of its rows."""
-
-    table: int
-    rows: Ints
-    periods: Ints
-    columns: BarColumns
 
 
 class PlaceboPrices:
@@ -49,24 +41,21 @@ class PlaceboPrices:
         self.tables = [price_table(part, name, options) for name, part in parts.items()]
         self.times, periods = _calendar(self.tables, where)
         self.n_periods = 1 + max(int(one.max()) for one in periods)
-        self._assets = [
-            _Asset(i, rows, periods[i][rows], columns)
-            for i, table in enumerate(self.tables)
-            for rows in table.symbols
-            for columns in table.assets
-        ]
-        self._closes = closes = self._gather("close")
-        self.returns = np.diff(np.log(_filled(closes)), axis=0, prepend=np.nan)
-        self.returns[np.isnan(closes)] = np.nan
-        self._shuffle = DirectionShuffle.of(self.returns)
-        if (n_moves := int(self._shuffle.moving.sum(axis=0).max())) < MIN_RETURNS:
+        self._fields, n_assets, self._places = _layout(self.tables, periods, self.n_periods)
+        real = np.full((len(self._fields), n_assets, self.n_periods), np.nan)
+        for table, places in zip(self.tables, self._places, strict=True):
+            real.reshape(-1)[places] = table.values
+        self._real, closes = real, real[0]
+        returns = np.diff(np.log(_filled(closes)), prepend=np.nan)
+        returns[np.isnan(closes)] = np.nan
+        self.returns = returns.T
+        with single_threaded():
+            self._shuffle = DirectionShuffle.of(returns)
+        if (n_moves := int(self._shuffle.moving.sum(axis=1).max())) < MIN_RETURNS:
             cause = f"The prices move in {counted(n_moves, 'period')}."
             raise InputError(cause, where, f"A placebo takes {MIN_RETURNS}, one row a period.")
-
-    @property
-    def has_bars(self) -> bool:
-        """Whether any asset has more prices than its close."""
-        return any(len(asset.columns) > 1 for asset in self._assets)
+        self._parts = self._shuffle.split(returns)
+        self._bars = _Bars(self._shuffle, self._fields, real) if len(real) > 1 else None
 
     def real(self) -> Any:
         """A copy of the real prices."""
@@ -74,59 +63,70 @@ class PlaceboPrices:
 
     def draw(self, rng: np.random.Generator) -> Any:
         """One placebo."""
-        draw, closes = self._shuffle.draw_signs(rng), self._closes
-        placebo = self._shuffle.apply(draw, self.returns)
-        changes = np.where(self._shuffle.moving, placebo - self.returns, 0.0)
-        fields = {"close": closes * np.exp(np.cumsum(changes, axis=0))}
-        if self.has_bars:
-            fields |= self._bars(closes, fields["close"], changes, draw)
-        values = [table.values.copy() for table in self.tables]
-        for j, asset in enumerate(self._assets):
-            for field, column in asset.columns.items():
-                values[asset.table][:, column][asset.rows] = fields[field][:, j][asset.periods]
-        for table, new in zip(self.tables, values, strict=True):
-            new[np.isnan(table.values)] = np.nan
-        return self._as_given(values)
-
-    def _bars(
-        self, closes: Floats, new_closes: Floats, changes: Floats, draw: SignDraw
-    ) -> dict[str, Floats]:
-        """The other prices. A bar that is turned round has its upper and lower wicks exchanged."""
+        draws = self._shuffle.draw_signs(rng)
+        changes = self._shuffle.changes(draws, self._parts)[0]
         # A bar without a close keeps the scale of the bar before it.
-        scale = np.exp(np.cumsum(changes, axis=0))
-        opens, highs, lows = map(self._gather, BAR[:3])
-        known_opens = np.where(np.isnan(opens), closes, opens)
-        bodies = np.log(closes / known_opens)
-        new_bodies = self._shuffle.apply(draw, bodies)
-        new_opens = np.where(np.isnan(closes), opens * scale, new_closes / np.exp(new_bodies))
-        kept = (draw.signs > 0) | ~self._shuffle.moving
-        upper = np.fmax(highs / np.fmax(known_opens, closes), 1.0)
-        lower = np.fmax(np.fmin(known_opens, closes) / lows, 1.0)
-        new_highs = np.fmax(new_opens, new_closes) * np.where(kept, upper, lower)
-        new_lows = np.fmin(new_opens, new_closes) / np.where(kept, lower, upper)
-        found = {
-            "open": new_opens,
-            "high": np.where(np.isnan(new_highs), highs * scale, new_highs),
-            "low": np.where(np.isnan(new_lows), lows * scale, new_lows),
-        }
-        quoted = {field for asset in self._assets for field in asset.columns} & {*QUOTES}
-        found |= {field: self._gather(field) * scale for field in quoted}
-        if "vwap" in quoted:
-            within = np.clip(found["vwap"], found["low"], found["high"])
-            found["vwap"] = np.where(np.isnan(highs + lows), found["vwap"], within)
-        return found
-
-    def _gather(self, field: str) -> Floats:
-        """One of the real prices, periods x assets."""
-        prices = np.full((self.n_periods, len(self._assets)), np.nan)
-        for j, (table, rows, periods, columns) in enumerate(self._assets):
-            if field in columns:
-                prices[periods, j] = self.tables[table].values[rows, columns[field]]
-        return prices
+        placebo = self._real * np.exp(np.cumsum(changes, axis=1, out=changes), out=changes)
+        if self._bars:
+            self._bars.reshape(dict(zip(self._fields, placebo, strict=True)), draws)
+        return self._as_given([placebo.take(places) for places in self._places])
 
     def _as_given(self, values: list[Floats]) -> Any:
         parts = [table.rebuilt(one) for table, one in zip(self.tables, values, strict=True)]
         return dict(zip(self._keys, parts, strict=True)) if self._keys else parts[0]
+
+
+class _Bars:
+    """The shapes of the real bars. One that is turned round has its two wicks exchanged."""
+
+    def __init__(self, shuffle: DirectionShuffle, fields: list[str], prices: Floats) -> None:
+        real = dict(zip(fields, prices, strict=True))
+        missing = np.full_like(closes := real["close"], np.nan)
+        opens, highs, lows = (real.get(field, missing) for field in BAR[:3])
+        opens = np.where(np.isnan(opens), closes, opens)
+        self._shuffle, self._bodies = shuffle, np.log(closes / opens)
+        self._parts = shuffle.split(self._bodies)
+        self._upper = np.fmax(highs / np.fmax(opens, closes), 1.0)
+        self._lower = np.fmax(np.fmin(opens, closes) / lows, 1.0)
+
+    def reshape(self, prices: dict[str, Floats], draws: SignDraws) -> None:
+        """Give the placebo's bodies and wicks to real prices that were scaled with its closes."""
+        closes = prices["close"]
+        opens = closes / np.exp(self._bodies + self._shuffle.changes(draws, self._parts)[0])
+        if "open" in prices:
+            np.copyto(opens, prices["open"], where=np.isnan(closes))
+        kept = (draws.signs > 0) | ~self._shuffle.moving
+        highs = np.fmax(opens, closes) * np.where(kept, self._upper, self._lower)
+        lows = np.fmin(opens, closes) / np.where(kept, self._lower, self._upper)
+        for field, new in zip(BAR, (opens, highs, lows), strict=False):
+            if field in prices:
+                np.copyto(prices[field], new, where=~np.isnan(new + prices[field]))
+        if prices.keys() >= {"vwap", "high", "low"}:
+            within = np.clip(prices["vwap"], prices["low"], prices["high"])
+            np.copyto(prices["vwap"], within, where=~np.isnan(within))
+
+
+def _layout(
+    tables: list[PriceTable], periods: list[Ints], n_periods: int
+) -> tuple[list[str], int, list[Ints]]:
+    """All prices as one array of fields x assets x periods, with the closes first.
+
+    Gives the fields, the number of assets, and the flat index there of each table's values.
+    """
+    present = {field for table in tables for columns in table.assets for field in columns}
+    fields = [field for field in ("close", *BAR[:3], *QUOTES) if field in present]
+    n_assets = sum(len(table.symbols) * len(table.assets) for table in tables)
+    places, first = [], 0
+    for table, of_rows in zip(tables, periods, strict=True):
+        by_row, by_column = of_rows.copy(), np.empty(table.values.shape[1], np.int64)
+        for rows in table.symbols:
+            by_row[rows] += first * n_periods
+            first += len(table.assets)
+        for asset, columns in enumerate(table.assets):
+            for field, column in columns.items():
+                by_column[column] = (fields.index(field) * n_assets + asset) * n_periods
+        places.append(by_row[:, None] + by_column)
+    return fields, n_assets, places
 
 
 def _calendar(tables: list[PriceTable], where: str) -> tuple[Any, list[Ints]]:
@@ -143,5 +143,5 @@ def _calendar(tables: list[PriceTable], where: str) -> tuple[Any, list[Ints]]:
 
 def _filled(closes: Floats) -> Floats:
     """The last close so far."""
-    rows = np.where(np.isnan(closes), 0, np.arange(len(closes))[:, None])
-    return np.take_along_axis(closes, np.maximum.accumulate(rows, axis=0), axis=0)
+    periods = np.where(np.isnan(closes), 0, np.arange(closes.shape[1]))
+    return np.take_along_axis(closes, np.maximum.accumulate(periods, axis=1), axis=1)

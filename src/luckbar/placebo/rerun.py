@@ -2,13 +2,13 @@
 
 import math
 import os
-import pickle
 import random
-import secrets
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import dataclass, field
 from functools import cache
+from types import ModuleType
 from typing import Any, TextIO, TypedDict
 
 import numpy as np
@@ -17,6 +17,7 @@ lazy import pandas as pd
 from luckbar.errors import InputError
 from luckbar.placebo.prices import PlaceboPrices
 from luckbar.stats.checks import Floats
+from luckbar.support.tasks import SharedValue
 lazy from luckbar.support.loading import explain
 lazy from luckbar.tables.calendar import infer_frequency
 
@@ -25,9 +26,6 @@ REAL = 0
 
 _MIN_RETURNS = 3
 _MEND = "Return the chosen strategy's returns, or one score of which more is better."
-
-_latest_prices: dict[str, PlaceboPrices] = {}
-"""A search is unpickled afresh for each run. The prices are large, and a process keeps them."""
 
 
 class RunOutcome(TypedDict, total=False):
@@ -43,22 +41,29 @@ class RunOutcome(TypedDict, total=False):
     error: str
 
 
+@dataclass(frozen=True, eq=False)
 class Rerun:
-    """Called with a run's number, which with the seed fixes its prices and random numbers."""
+    """Called with a run's number, which with the seed fixes its prices and random numbers.
 
-    def __init__(self, search: Callable[[Any], Any], prices: PlaceboPrices, seed: int) -> None:
-        self.search, self.seed = search, seed
-        self._pickled_prices = pickle.dumps(prices)
-        self._key, self._home_process = secrets.token_hex(8), os.getpid()
+    Attributes
+    ----------
+    named_in
+        The module in which the user named the search, if any. A worker imports it first, since it
+        may set variables or extend `sys.path` before it takes the search from elsewhere.
+    """
+
+    named_in: ModuleType | None
+    search: Callable[[Any], Any]
+    prices: SharedValue[PlaceboPrices]
+    seed: int
+    home_process: int = field(default_factory=os.getpid)
 
     def __call__(self, number: int) -> RunOutcome:
         rng = np.random.default_rng(np.random.SeedSequence(self.seed, spawn_key=[number]))
-        if (panel := _latest_prices.get(self._key)) is None:
-            _latest_prices.clear()
-            panel = _latest_prices[self._key] = pickle.loads(self._pickled_prices)
+        panel = self.prices.value
         prices = panel.real() if number == REAL else panel.draw(rng)
         # Nothing goes to the standard output, and a worker shows only what the real run prints.
-        log = sys.stderr if number == REAL or os.getpid() == self._home_process else _nowhere()
+        log = sys.stderr if number == REAL or os.getpid() == self.home_process else _nowhere()
         try:
             with _global_generators_seeded(rng), redirect_stdout(log), redirect_stderr(log):
                 found = self.search(prices)

@@ -1,24 +1,35 @@
 """The runs of a search: on the workers, or from an earlier call that was interrupted."""
 
 import pickle
-from collections.abc import Generator, Iterable, Mapping
+from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
+from types import ModuleType
+from typing import Any, NamedTuple
 
 from luckbar.errors import InputError
+from luckbar.placebo.prices import PlaceboPrices
 from luckbar.placebo.rerun import REAL, Rerun, RunOutcome
 from luckbar.support.files import private_folder
 from luckbar.support.pickling import dumps
-from luckbar.support.pool import open_pool
 from luckbar.support.resuming.fingerprint import fingerprint
 from luckbar.support.resuming.kept_cells import KeptCells
 from luckbar.support.source import PACKAGE, own_source
+from luckbar.support.tasks import Pool
 
 _UNPICKLABLE = (pickle.PicklingError, TypeError, RecursionError)
 
 
+class LoadedSearch(NamedTuple):
+    """The user's function and, if it was named, its module and the files that a cluster needs."""
+
+    function: Callable[[Any], Any]
+    named_in: ModuleType | None = None
+    files: Mapping[str, Path] = frozendict()
+
+
 class Runs(ExitStack):
-    """The workers and the kept scores of one test, for the length of a ``with`` block.
+    """The kept scores of one test and its runs on the workers, for the length of a ``with`` block.
 
     Attributes
     ----------
@@ -28,34 +39,31 @@ class Runs(ExitStack):
         Sentences for the result.
     """
 
-    def __init__(
-        self, rerun: Rerun, jobs: int | None, scheduler: str | None, code: Mapping[str, Path]
-    ) -> None:
+    def __init__(self, search: LoadedSearch, prices: PlaceboPrices, seed: int) -> None:
         super().__init__()
-        self._rerun, self._jobs, self._scheduler, self._code = rerun, jobs, scheduler, dict(code)
+        self._search, self._prices, self._seed = search, prices, seed
         self._kept: KeptCells | None = None
         self.n_resumed = 0
         self.told: list[str] = []
         try:
-            dumps(rerun.search)
+            dumps(search.function)
         except _UNPICKLABLE as error:
             cause = f"The search holds something that cannot be copied for each run: {error}."
             raise InputError(cause, mend="Open or create that inside the function.") from None
 
-    def keep(self, real_prices: object, *, fresh: bool) -> None:
+    def keep(self, *, fresh: bool) -> None:
         """Keep each score in ``.luckbar/placebo``, and use those kept before unless ``fresh``."""
-        home, rerun = Path.cwd(), self._rerun
+        home = Path.cwd()
         method = own_source().digest((PACKAGE / "placebo").glob("*.py"))
-        basis = (method, rerun.seed, real_prices)
+        basis = (method, self._seed, self._prices.real())
         try:
             folder = private_folder(home / ".luckbar" / "placebo")
         except OSError as error:
             self.told.append(f"The reruns were not kept, as {home} cannot be written to: {error}.")
             return
         self._kept = kept = self.enter_context(
-            closing(KeptCells(home, folder, rerun.search, basis))
+            closing(KeptCells(home, folder, self._search.function, basis))
         )
-        self._code |= kept.modules
         if kept.journal.path is None:
             self.told.append("The reruns were not kept, as the search cannot be fingerprinted.")
         if fresh:
@@ -63,15 +71,19 @@ class Runs(ExitStack):
         elif reason := kept.why_stale():
             self._discard(reason)
 
-    def outcomes(self, n_reruns: int) -> Generator[RunOutcome]:
+    def own_modules(self) -> dict[str, Path]:
+        """The user's modules that a cluster needs, by their path from an import root."""
+        used = self._kept.modules if self._kept else fingerprint(self._search.function).files
+        return {**self._search.files, **used}
+
+    def outcomes(self, pool: Pool, n_reruns: int) -> Generator[RunOutcome]:
         """The outcome on the real prices, and then those of the reruns in order.
 
         The real run is never taken from an earlier call. It must give the same score again, or the
         kept reruns may be those of another search.
         """
-        if self._scheduler and not self._kept:
-            self._code |= fingerprint(self._rerun.search).files
-        self._pool = self.enter_context(open_pool(self._jobs, self._scheduler, code=self._code))
+        search, self._pool = self._search, pool
+        self._rerun = Rerun(search.named_in, search.function, pool.share(self._prices), self._seed)
         earlier = dict(self._kept.journal.cells) if self._kept else {}
         first = REAL
         if earlier:

@@ -1,6 +1,7 @@
 """A user's array, frame or file of prices as numbers, and the way back to its kind of object."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,7 +78,7 @@ def _rebuilt_pandas(given: Any, positions: list[int], values: Floats) -> Any:
     else:
         new = given.copy()
         new.isetitem(positions, values)
-    new.attrs = dict(given.attrs)
+    new.attrs = deepcopy(given.attrs)
     return new
 
 

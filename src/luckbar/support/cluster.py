@@ -40,6 +40,7 @@ class ClusterPool(WorkerPool):
         self._address = address
         self._code = pickle.dumps({name: path.read_bytes() for name, path in code.items()})
         self._task = _remote_task()
+        self._shared: dict[str, Any] = {}
         self._workers_seen = time.monotonic()
         self._client = _connect(address)
         self._executor = self._client.get_executor(pure=False)
@@ -47,16 +48,21 @@ class ClusterPool(WorkerPool):
             while not self._count_workers():
                 time.sleep(0.2)
                 self.check_alive()
-            faults = self._client.run(self._task, identity(), b"", b"", on_error="ignore")
+            faults = self._client.run(self._task, identity(), b"", b"", {}, on_error="ignore")
             for worker, fault in faults.items():
                 self._require_match(fault, f"The worker {worker}")
         except BaseException:
             self.close()
             raise
 
+    def send(self, key: str, pickled: bytes) -> None:
+        self._require_scheduler()
+        # Unlike scattered data, a task's result is made again if the workers that hold it die.
+        self._shared = self._shared | {key: self._client.submit(bytes, pickled, pure=False)}
+
     def submit(self, task: bytes) -> Future[bytes]:
         self._require_scheduler()
-        return self._executor.submit(self._task, identity(), self._code, task)
+        return self._executor.submit(self._task, identity(), self._code, task, self._shared)
 
     def collect(self, future: Future[bytes]) -> bytes:
         try:
@@ -118,12 +124,12 @@ def identity() -> dict[str, str]:
     }
 
 
-def execute_with(code: bytes, task: bytes) -> bytes:
+def execute_with(code: bytes, task: bytes, shared: dict[str, bytes]) -> bytes:
     """On a worker: make the user's modules importable, then run the task."""
     with _one_task_at_a_time:  # modules, random generators and traces belong to the whole process
         if code not in _installed:
             _replace_modules(code)
-        return execute(task)
+        return execute(task, shared)
 
 
 def _replace_modules(code: bytes) -> None:
@@ -144,10 +150,12 @@ def _replace_modules(code: bytes) -> None:
     importlib.invalidate_caches()
 
 
-def _remote_task() -> Callable[[dict[str, str], bytes, bytes], bytes | str]:
+def _remote_task() -> Callable[..., bytes | str]:
     """A nested function travels by value, so it runs even where luckbar is not installed."""
 
-    def luckbar_task(expected: dict[str, str], code: bytes, task: bytes) -> bytes | str:
+    def luckbar_task(
+        expected: dict[str, str], code: bytes, task: bytes, shared: dict[str, bytes]
+    ) -> bytes | str:
         try:
             cluster = importlib.import_module("luckbar.support.cluster")
         except ImportError as error:
@@ -155,7 +163,7 @@ def _remote_task() -> Callable[[dict[str, str], bytes, bytes], bytes | str]:
         for name, found in cluster.identity().items():
             if found != expected.get(name):
                 return f"{name} is {found} there and {expected.get(name)} here"
-        return cluster.execute_with(code, task) if task else b""
+        return cluster.execute_with(code, task, shared) if task else b""
 
     return luckbar_task
 

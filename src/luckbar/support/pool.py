@@ -1,6 +1,8 @@
 """Choosing where tasks run: in this process, in local worker processes or on a Dask cluster."""
 
 import ctypes
+import gc
+import importlib
 import os
 import signal
 import sys
@@ -8,7 +10,7 @@ import tempfile
 import threading
 import time
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -27,10 +29,11 @@ _KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_MMAP_THRESHO
 
 
 class _ProcessPool(WorkerPool):
-    """Worker processes on this machine, started by the first task and again after a crash."""
+    """Worker processes on this machine, which are started again after a crash."""
 
-    def __init__(self, n_workers: int) -> None:
-        self.n_workers = n_workers
+    def __init__(self, n_workers: int, preload: Sequence[str]) -> None:
+        self.n_workers, self._preload = n_workers, preload
+        self._shared: dict[str, Path] = {}
         # Workers end by being killed, so their temporary files are removed for them.
         self._temporary = tempfile.TemporaryDirectory(prefix="luckbar-", ignore_cleanup_errors=True)
         self._executor = self._new_executor()
@@ -38,6 +41,18 @@ class _ProcessPool(WorkerPool):
         self._starter = ThreadPoolExecutor(1)
         # loky replaces a worker whose memory has grown, which loses nothing.
         warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        if preload:
+            self._starter.submit(self._executor.submit, int).result()  # any task starts them all
+
+    def send(self, key: str, pickled: bytes) -> None:
+        file = Path(self._temporary.name, key)
+        try:
+            file.write_bytes(pickled)
+        except OSError as error:
+            cause = f"The workers' copy of the data cannot be written: {error.strerror}."
+            mend = "Set TMPDIR to a folder with more room, or use --jobs 1."
+            raise InputError(cause, tempfile.gettempdir(), mend) from None
+        self._shared = self._shared | {key: file}
 
     def submit(self, task: bytes) -> Future[bytes]:
         return self._starter.submit(self._start, task).result()
@@ -58,22 +73,26 @@ class _ProcessPool(WorkerPool):
 
     def _start(self, task: bytes) -> Future[bytes]:
         try:
-            return self._executor.submit(execute, task)
+            return self._executor.submit(execute, task, self._shared)
         except BrokenExecutor:
             self._executor = self._new_executor()
-            return self._executor.submit(execute, task)
+            return self._executor.submit(execute, task, self._shared)
 
     def _new_executor(self) -> Any:
         env = {name: os.environ.get(name, value) for name, value in _KEEP_FREED_MEMORY.items()}
         env["TMPDIR"] = self._temporary.name
         return ProcessPoolExecutor(
-            self.n_workers, initializer=_follow_parent, initargs=(os.getpid(),), env=env
+            self.n_workers, initializer=_set_up, initargs=(os.getpid(), self._preload), env=env
         )
 
 
 @contextmanager
 def open_pool(
-    jobs: int | None = None, scheduler: str | None = None, *, code: Mapping[str, Path] | None = None
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    *,
+    code: Mapping[str, Path] | None = None,
+    preload: Sequence[str] = (),
 ) -> Iterator[Pool]:
     """A pool that lasts for the ``with`` block.
 
@@ -86,15 +105,27 @@ def open_pool(
     code
         The user's own modules, which a cluster's workers do not have: each file under its path
         from the import root, such as ``"experiments/coverage.py"``.
+    preload
+        Installed modules that the tasks will need. Local workers then start at once and import
+        them while the caller prepares the tasks. Otherwise the first task starts the workers.
     """
     pool: Pool
     if scheduler:
         pool = ClusterPool(scheduler, code or {})
     else:
         n_workers = thread_count() if jobs is None else jobs
-        pool = _ProcessPool(n_workers) if n_workers > 1 else Pool()
+        pool = _ProcessPool(n_workers, preload) if n_workers > 1 else Pool()
     with closing(pool):
         yield pool
+
+
+def _set_up(parent: int, preload: Sequence[str]) -> None:
+    _follow_parent(parent)
+    gc.disable()  # modules are never garbage, and looking through them takes a tenth of the start
+    for name in preload:
+        importlib.import_module(name)
+    gc.freeze()
+    gc.enable()
 
 
 def _follow_parent(parent: int) -> None:

@@ -1,7 +1,7 @@
 """Markets with and without something to predict, and searches that steer by their own scores.
 
 A world is a mapping of settings. Its ``market`` is passed to `draw_market`, and its ``rule`` names
-the signals whose weights `climb` tunes.
+the signals whose weights `HillClimb` tunes.
 
 Examples
 --------
@@ -44,6 +44,7 @@ _BURN_IN = 200
 _CRASH_SIZE, _CRASH_PROBABILITY = 7.0, 0.008
 _VALUATION_PERSISTENCE = 0.995
 _N_RANDOM, _PER_ROUND, _STEP = 30, 10, 0.35
+_TILE = 512  # periods whose signals fit in the processor's first cache
 
 
 class Market(NamedTuple):
@@ -127,13 +128,13 @@ class HillClimb:
             held = _momentum(unrelated, WINDOWS, 0)
             held[0] = (_VOLATILITY / market.volatility.T) ** 2
         elif rule == "outside_look_ahead":
-            held = _momentum(_log_returns(market.prices), WINDOWS, 1)
+            held = _momentum(log_returns(market.prices), WINDOWS, 1)
         elif rule == "real_averages":
-            levels = _log_levels(_log_returns(market.prices))
+            levels = _log_levels(log_returns(market.prices))
             averages = [lfilter([1 / n], [1, 1 / n - 1], levels) for n in WINDOWS]
             held = np.array(averages, np.float32)
         elif rule == "valuation":
-            moves = _log_returns(market.prices) / _VOLATILITY
+            moves = log_returns(market.prices) / _VOLATILITY
             news = 0.3 * rng.standard_normal(moves.shape) - 0.95 * moves
             ratio = lfilter([0, 1], [1, -_VALUATION_PERSISTENCE], news)
             held = np.sign(ratio - np.linspace(-11, 11, len(WINDOWS))[:, None, None]).astype(
@@ -141,17 +142,15 @@ class HillClimb:
             )
         return cls(rule, rng.standard_normal((n_trials, len(WINDOWS)), np.float32), held)
 
-    def __call__(self, prices: Floats) -> Floats:
-        """The winner's returns."""
-        earned, winner = self._run(prices)
-        return earned[winner].astype(np.float64)
+    def winner(self, moves: Floats) -> Floats:
+        """The winner's returns, from the market's log returns, assets x periods."""
+        return self._run(moves, _PER_ROUND)[1].astype(np.float64)
 
     def trials(self, prices: Floats) -> Floats:
         """Every trial's returns, periods x trials, in the order in which they were tried."""
-        return self._run(prices)[0].T.astype(np.float64)
+        return self._run(log_returns(prices), len(self.steps))[0].T.astype(np.float64)
 
-    def _run(self, prices: Floats) -> tuple[Singles, int]:
-        moves = _log_returns(prices)
+    def _run(self, moves: Floats, n_kept: int) -> tuple[Singles, Singles]:
         if self.rule == "reversal":
             moves = moves - moves.mean(axis=0) if len(moves) > 1 else moves
             signals = -_momentum(moves, WINDOWS, 0)
@@ -166,12 +165,12 @@ class HillClimb:
         is_sized = self.rule in ("volatility", "outside")
         short = 0.0 if is_sized or self.rule == "long_only" else -1.0
         is_one_sided = self.rule in ("reversal", "real_averages", "valuation")
-        return _climb(
-            signals, moves.astype(np.float32), self.steps, np.float32(short), is_sized, is_one_sided
-        )
+        earned = np.empty((n_kept, moves.shape[1]), np.float32)
+        rule = np.float32(short), is_sized, is_one_sided
+        return earned, _climb(signals, moves.astype(np.float32), self.steps, *rule, earned)
 
 
-def _log_returns(prices: Floats) -> Floats:
+def log_returns(prices: Floats) -> Floats:
     """Assets x periods."""
     return np.ascontiguousarray(np.diff(np.log(prices.reshape(len(prices), -1)), axis=0).T)
 
@@ -217,8 +216,9 @@ def _momentum(moves: Floats, windows: Ints, lead: int) -> Singles:
     for j in range(n_assets):
         level[1:] = np.cumsum(moves[j])
         for k, window in enumerate(windows):
-            for t in range(window, n_periods):
-                signals[k, j, t] = 1.0 if level[t + lead] > level[t + lead - window] else -1.0
+            now, then, row = level[window + lead :], level[lead:], signals[k, j, window:]
+            for t in range(len(row)):
+                row[t] = 1.0 if now[t] > then[t] else -1.0
     return signals
 
 
@@ -245,38 +245,63 @@ def _climb(
     short: np.float32,
     is_sized: bool,
     is_one_sided: bool,
-) -> tuple[Singles, int]:
-    """Every trial's returns, trials x periods, and the winner."""
-    n_signals, n_assets, n_periods = signals.shape
-    earned = np.zeros((len(steps), n_periods), np.float32)
-    tried, total = np.empty_like(steps), np.empty(n_periods, np.float32)
-    winner, parent, best = 0, 0, -1e30
-    for trial in range(len(steps)):
-        weights, row = tried[trial], earned[trial]
-        if (trial - _N_RANDOM) % _PER_ROUND == 0:
-            parent = winner
-        norm = 0.0
-        for k in range(n_signals):
-            step = steps[trial, k]
-            weights[k] = step if trial < _N_RANDOM else tried[parent, k] + _STEP * step
-            if is_one_sided:
-                weights[k] = abs(weights[k])
-            norm += weights[k] ** 2
-        weights *= np.float32(math.sqrt(n_signals / norm))
-        for j in range(n_assets):
+    earned: Singles,
+) -> Singles:
+    """The winner's returns. Each trial's go to ``earned``, which has a row for all or a round."""
+    n_signals, _, n_periods = signals.shape
+    tried, leading = np.empty_like(steps), np.empty(n_periods, np.float32)
+    winner, best = 0, -1e30
+    for first in range(0, len(steps), _PER_ROUND):
+        trials = range(first, min(first + _PER_ROUND, len(steps)))
+        for trial in trials:
+            norm = 0.0
+            for k in range(n_signals):
+                step = steps[trial, k]
+                tried[trial, k] = step if trial < _N_RANDOM else tried[winner, k] + _STEP * step
+                if is_one_sided:
+                    tried[trial, k] = abs(tried[trial, k])
+                norm += tried[trial, k] ** 2
+            for k in range(n_signals):
+                tried[trial, k] *= np.float32(math.sqrt(n_signals / norm))
+        rows = earned[first % len(earned) :][: len(trials)]
+        _trade(signals, moves, tried[first:], short, is_sized, rows)
+        for trial in trials:
+            summed = squared = np.float32(0)
             for t in range(n_periods):
-                weighted = np.float32(0)
-                for k in range(len(WINDOWS)):  # a constant count, which the compiler unrolls
-                    weighted += weights[k] * signals[k, j, t]
-                total[t] = weighted
+                summed += rows[trial - first, t]
+                squared += rows[trial - first, t] * rows[trial - first, t]
+            score = summed / math.sqrt(squared + 1e-30)  # rises with the Sharpe ratio
+            if score > best:
+                winner, best = trial, float(score)
+        if winner >= first:
             for t in range(n_periods):
-                long = total[t] if is_sized else np.float32(1)
-                row[t] += moves[j, t] * (long if total[t] > 0 else short * (total[t] < 0))
-        summed = squared = np.float32(0)
-        for t in range(n_periods):
-            summed += row[t]
-            squared += row[t] * row[t]
-        score = summed / math.sqrt(squared + 1e-30)  # rises with the Sharpe ratio
-        if score > best:
-            winner, best = trial, float(score)
-    return earned, winner
+                leading[t] = rows[winner - first, t]
+    return leading
+
+
+@kernel(fastmath=True)
+def _trade(
+    signals: Singles,
+    moves: Singles,
+    weights: Singles,
+    short: np.float32,
+    is_sized: bool,
+    earned: Singles,
+) -> None:
+    """Fill each row of ``earned`` with the returns of that row of weights."""
+    n_assets, n_periods = moves.shape
+    total = np.empty(_TILE, np.float32)
+    earned[:] = 0
+    for j in range(n_assets):
+        for first in range(0, n_periods, _TILE):
+            start, size = np.uint64(first), np.uint64(min(_TILE, n_periods - first))
+            for trial in range(len(earned)):
+                for t in range(size):  # unsigned, so that no index is checked for a minus sign
+                    weighted = np.float32(0)
+                    for k in range(len(WINDOWS)):  # a constant count, which the compiler unrolls
+                        weighted += weights[trial, k] * signals[k, j, start + t]
+                    total[t] = weighted
+                for t in range(size):
+                    long = total[t] if is_sized else np.float32(1)
+                    position = long if total[t] > 0 else short * (total[t] < 0)
+                    earned[trial, start + t] += moves[j, start + t] * position
