@@ -51,6 +51,10 @@ _WORDS = (
     rf"|(?P<rank>(?:(?:{'|'.join(TENS)})-)?(?:{'|'.join(_RANKS)}))"
     rf"|(?P<cardinal>{_CARDINAL})(?:fold)?|(?P<lone>{'|'.join(_LONE_WORDS)}|{_ORDERS})"
 )
+_FIRST_WORDS = (*_CARDINALS, *_RANKS, *_SCALES, *_LONE_WORDS, "orders")
+_BEGINNINGS = "|".join([r"an?\b", *sorted({word[:3] for word in _FIRST_WORDS})])
+"""Rules out most words, before the many forms in `_WORDS` are tried."""
+
 _POWER = (
     rf"\^\{{?\s*(?P<%s>[{MINUS_SIGNS}+]?\s*\d{{1,3}})(?!\.?\d)(?:\s*\}}|\^)?"
     rf"|(?P<%s>[{SUPERSCRIPTS}]{{1,4}})"
@@ -64,7 +68,7 @@ _NUMBER = re.compile(
     rf"(?:[eE](?P<e>[{MINUS_SIGNS}+]?\d{{1,3}})(?!\d)"
     rf"|\s*[×x·*]\s*10(?:{_POWER % ('times_power', 'times_raised')})"
     r"|(?P<suffix>[kKMB]|bn|\s+(?:thousand|million|billion|trillion))\b)?)"
-    rf"|\b(?=[a-zA-Z])(?i:{_WORDS})\b|(?P<glyph>[{''.join(_GLYPHS)}])"
+    rf"|\b(?=[a-zA-Z])(?i:(?={_BEGINNINGS})(?:{_WORDS}))\b|(?P<glyph>[{''.join(_GLYPHS)}])"
 )
 _EXPONENT_GROUPS = ("e", "power", "raised", "times_power", "times_raised")
 

@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from luckbar.harness.config import FIGURE_NAME, Config
-from luckbar.harness.results import VERSION, Entry, dump_generated, read_generated
+from luckbar.harness.results import VERSION, Entry, read_generated, write_generated
 from luckbar.support.digests import digest_data
-from luckbar.support.files import write_atomic
 
 FILE = "file:"
 """Marks a file of the project's among the data that a figure read."""
@@ -77,4 +76,4 @@ def load_manifest(folder: Path) -> dict[str, Drawing]:
 def save_manifest(folder: Path, manifest: Mapping[str, Drawing]) -> None:
     """Replace the record."""
     figures = {name: asdict(manifest[name]) for name in sorted(manifest)}
-    write_atomic(folder / _NAME, dump_generated({"figures": figures}))
+    write_generated(folder / _NAME, {"figures": figures})

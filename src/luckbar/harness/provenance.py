@@ -11,9 +11,8 @@ from dataclasses import asdict, dataclass, fields
 from pathlib import Path
 from typing import Any
 
-from luckbar.harness.results import VERSION, dump_generated, read_generated
+from luckbar.harness.results import VERSION, read_generated, write_generated
 from luckbar.harness.run_record import RunRecord
-from luckbar.support.files import write_atomic
 from luckbar.support.tracking.dependencies import UNWATCHED, Dependencies, Neighbours
 from luckbar.support.tracking.workspace import Unseen
 
@@ -82,7 +81,7 @@ def save_provenance(path: Path, records: Mapping[str, Provenance]) -> None:
         | {"dependencies": record.dependencies.stored()}
         for name, record in sorted(records.items())
     }
-    write_atomic(path, dump_generated({"records": stored}))
+    write_generated(path, {"records": stored})
 
 
 def neighbours_of(

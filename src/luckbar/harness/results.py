@@ -3,7 +3,9 @@
 import json
 import sysconfig
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -16,12 +18,16 @@ from luckbar.support.documents import (
     shown,
     validate,
 )
+from luckbar.support.files import write_atomic
 from luckbar.support.json_data import json_data
 
 VERSION = 1
 SCHEMA_FILE = Path(__file__).with_name("results.schema.json")
 _INSTALLED = "site-packages:"
 _MEND = "Restore the file from version control, or delete it and run `luckbar run`."
+
+_well_formed: dict[Path, bytes] = {}
+"""The hash of what this process last checked or wrote in each file, which a run reads often."""
 
 
 @dataclass(frozen=True)
@@ -44,12 +50,12 @@ class Entry:
 
     def stored(self) -> dict[str, Any]:
         """The entry as the file holds it."""
-        fingerprint = asdict(self.fingerprint)
+        fingerprint = dict(vars(self.fingerprint))
         if not self.fingerprint.needs:
             del fingerprint["needs"]
         return self.values | {"fingerprint": fingerprint}
 
-    @property
+    @cached_property
     def digest(self) -> str:
         """What ties a record of provenance to exactly this entry."""
         return digest_data(self.stored())
@@ -80,10 +86,14 @@ def load_results(path: Path) -> dict[str, Entry]:
 
 def read_generated(path: Path, schema: Mapping[str, Any]) -> Any:
     """A JSON file that a run wrote, checked against its version and schema."""
-    name = shown(path)
+    name, content = shown(path), path.read_bytes()
+    if _well_formed.get(path) == (digest := sha256(content).digest()):
+        return json.loads(content)
     try:
-        data = json.loads(path.read_bytes(), object_pairs_hook=without_repeats)
-        return _checked(Document(name, data), schema)
+        data = json.loads(content, object_pairs_hook=without_repeats)
+        _checked(Document(name, data), schema)
+        _well_formed[path] = digest
+        return data
     except json.JSONDecodeError as error:
         cause = f"This is not valid JSON: {error.msg.lower()}."
         raise InputError(cause, f"{name}:{error.lineno}", _MEND) from None
@@ -96,14 +106,16 @@ def read_generated(path: Path, schema: Mapping[str, Any]) -> Any:
     raise InputError(fault.cause, fault.where, fault.mend if "Upgrade" in fault.mend else _MEND)
 
 
-def dump_results(entries: Mapping[str, Entry]) -> str:
-    """The text of a results file."""
-    return dump_generated({name: entries[name].stored() for name in sorted(entries)})
+def save_results(path: Path, entries: Mapping[str, Entry]) -> None:
+    """Replace a results file."""
+    write_generated(path, {name: entries[name].stored() for name in sorted(entries)})
 
 
-def dump_generated(data: Mapping[str, Any]) -> str:
-    """``data`` as versioned JSON, one value to a line so that it diffs well."""
-    return json.dumps({"version": VERSION, **data}, indent=1, allow_nan=False) + "\n"
+def write_generated(path: Path, data: Mapping[str, Any]) -> None:
+    """Save ``data`` as versioned JSON, one value to a line so that it diffs well."""
+    content = (json.dumps({"version": VERSION, **data}, indent=1, allow_nan=False) + "\n").encode()
+    write_atomic(path, content)
+    _well_formed[path] = sha256(content).digest()
 
 
 def _checked(document: Document, schema: Mapping[str, Any]) -> Any:

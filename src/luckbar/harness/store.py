@@ -10,7 +10,7 @@ lazy from filelock import FileLock
 from luckbar.harness.manifest import Drawing, figure_path, load_manifest, save_manifest
 from luckbar.harness.project import Project
 from luckbar.harness.provenance import FIGURE, Provenance, load_provenance, save_provenance
-from luckbar.harness.results import Entry, dump_results, load_results
+from luckbar.harness.results import Entry, load_results, save_results
 from luckbar.harness.run_record import RunRecord
 from luckbar.support.digests import digest_file
 from luckbar.support.files import private_folder, write_atomic
@@ -54,7 +54,7 @@ class ResultStore:
         with self._locked():
             entries = self.load() | {name: entry}
             self._record(name, Provenance(entry.digest, dependencies, run))
-            write_atomic(self.results_file, dump_results(entries))
+            save_results(self.results_file, entries)
 
     def save_figure(
         self, name: str, content: bytes, drawing: Drawing, dependencies: Dependencies
@@ -86,7 +86,7 @@ class ResultStore:
             entries, manifest = self.load(), load_manifest(self.figures_dir)
             if gone := sorted(entries.keys() - set(names)):
                 kept = {name: entry for name, entry in entries.items() if name not in gone}
-                write_atomic(self.results_file, dump_results(kept))
+                save_results(self.results_file, kept)
             for name in sorted(manifest.keys() - set(figures)):
                 path = figure_path(self.figures_dir, name)
                 if digest_file(path) == manifest.pop(name).file:  # else it is the user's own by now

@@ -8,6 +8,7 @@ import hashlib
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 
 from luckbar.support.syntax import Import, Outline, outline_file
@@ -33,6 +34,8 @@ class SourceTree:
         self.root, self.import_roots = root, tuple(import_roots)
         self._outlines: dict[Path, Outline] = {}
         self._imported: dict[Path, set[Path]] = {}
+        self._names: dict[Path, str] = {}
+        self._located: dict[tuple[Path, str, str], dict[Path, str]] = {}
         self._found: dict[tuple[Path, str], _Descent] = {}
         self._folder_of_script: dict[Path, list[Path]] = {}
 
@@ -48,11 +51,13 @@ class SourceTree:
             if (path := pending.pop()) not in reached:
                 reached.add(path)
                 pending += self._imported_by(path)
-        return sorted(reached)
+        return sorted(reached, key=attrgetter("parts"))
 
     def digests(self, files: Iterable[Path]) -> dict[str, str]:
         """The digest of each file, under its path from the root."""
-        named = {"/".join(path.parts[len(self.root.parts) :]): path for path in files}
+        named = {
+            self._name(one) or "/".join(one.parts[len(self.root.parts) :]): one for one in files
+        }
         return {name: self.outline(named[name]).digest for name in sorted(named)}
 
     def digest(self, files: Iterable[Path]) -> str:
@@ -74,11 +79,17 @@ class SourceTree:
         """The files that an import statement in the file ``origin`` leads to."""
         return set(self._follow(statement, origin, self.outline(origin).attributes, set()))
 
+    def _name(self, path: Path) -> str:
+        """A file's path from the root; "" if it lies outside."""
+        if path not in self._names:
+            parts, depth = path.parts, len(self.root.parts)  # `relative_to` is far slower
+            self._names[path] = "/".join(parts[depth:]) if parts[:depth] == self.root.parts else ""
+        return self._names[path]
+
     def _imported_by(self, path: Path) -> set[Path]:
         if path not in self._imported:
             files = {file for one in self.imports(path) for file in self.follow(one, path)}
-            depth = len(self.root.parts)  # `is_relative_to` would take most of the time here
-            self._imported[path] = {one for one in files if one.parts[:depth] == self.root.parts}
+            self._imported[path] = set(filter(self._name, files))
         return self._imported[path]
 
     def _follow(
@@ -87,15 +98,7 @@ class SourceTree:
         """``taken`` holds the offers followed so far, since packages may offer each other."""
         module, roots = statement.module.lstrip("."), self._roots_for(statement, origin)
         for root in roots:
-            packages = self._locate(module, [root])
-            if not module and (own := root / "__init__.py").is_file():  # from . import name
-                packages = [own]
-            # A name that is bound to a whole package gives access to all that the package offers.
-            wanted = dict.fromkeys(packages, "*")
-            if statement.name:
-                wanted = dict.fromkeys(self._locate(f"{module}.{statement.name}", [root]), "*")
-                wanted |= dict.fromkeys(packages, "") | dict.fromkeys(packages[-1:], statement.name)
-            for file, name in wanted.items():
+            for file, name in self._wanted(root, module, statement.name).items():
                 yield file
                 if name and file.name == "__init__.py":
                     used = {name} if name == statement.name else attributes
@@ -103,6 +106,20 @@ class SourceTree:
                         if offer not in taken:
                             taken.add(offer)
                             yield from self._follow(offer[1], offer[0], attributes, taken)
+
+    def _wanted(self, root: Path, module: str, name: str) -> dict[Path, str]:
+        """The files that ``from module import name`` runs, each with the name taken from it."""
+        if (root, module, name) not in self._located:
+            packages = self._locate(module, [root])
+            if not module and (own := root / "__init__.py").is_file():  # from . import name
+                packages = [own]
+            # A name that is bound to a whole package gives access to all that the package offers.
+            wanted = dict.fromkeys(packages, "*")
+            if name:
+                wanted = dict.fromkeys(self._locate(f"{module}.{name}", [root]), "*")
+                wanted |= dict.fromkeys(packages, "") | dict.fromkeys(packages[-1:], name)
+            self._located[root, module, name] = wanted
+        return self._located[root, module, name]
 
     def _roots_for(self, statement: Import, origin: Path) -> Sequence[Path]:
         module = statement.module.lstrip(".")

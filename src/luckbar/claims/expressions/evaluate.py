@@ -122,7 +122,8 @@ class Evaluation:
                     raise ClaimError(f"`{ast.unparse(node.slice)}` is no key or index.")
             case _:
                 return self.of(node), ""
-        longer = key + spell(("_", step))[1:] if key else ""
+        is_word = type(step) is str and step.isidentifier()
+        longer = key and key + (f".{step}" if is_word else spell(("_", step))[1:])
         group = _collection(parent, key)
         name = group.name_of(step)
         if isinstance(step, int) and name is not None and not group.has_numbers_as_keys:

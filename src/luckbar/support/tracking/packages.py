@@ -9,6 +9,8 @@ lazy from importlib import metadata
 from luckbar.support.source import PACKAGE
 lazy from luckbar.support.tracking.reach import is_foreign
 
+_VERSION = re.compile(r"^Version: *(\S+)", re.MULTILINE)
+
 
 class InstalledPackages:
     """The versions that are installed, each looked up once."""
@@ -21,9 +23,12 @@ class InstalledPackages:
         """A distribution's version; "" if it is not installed."""
         if package not in self._versions:
             try:
-                self._versions[package] = metadata.version(package)
+                installed = metadata.distribution(package)
             except metadata.PackageNotFoundError:
                 self._versions[package] = ""
+            else:  # To parse the whole file, README and all, takes ten times as long.
+                line = _VERSION.search(installed.read_text("METADATA") or "")
+                self._versions[package] = line[1] if line else installed.version
         return self._versions[package]
 
     def behind(self, imported: Iterable[str]) -> dict[str, str]:
