@@ -22,8 +22,8 @@ from luckbar.harness.config import require_memory
 from luckbar.harness.context import Context
 from luckbar.harness.estimates import mean, rate
 from luckbar.stats.checks import Flags
+from luckbar.stats.matrix import as_matrix
 from luckbar.stats.max_sharpe import max_sharpe_test
-from luckbar.stats.sharpe import column_moments
 from luckbar.stats.superiority_family import bootstrap_tests
 
 SETTINGS: dict[str, Settings] = {
@@ -128,8 +128,8 @@ def _judge_matrix(
     alpha, options = config["alpha"], {"n_resamples": config["n_resamples"], "rng": rng}
     outcomes = []
     for n_planted, sharpe in scenarios:
-        returns = noise + sharpe * (np.arange(config["n_trials"]) < n_planted)
-        winner = describe_winner(column_moments(returns))
+        returns = as_matrix(noise + sharpe * (np.arange(config["n_trials"]) < n_planted))
+        winner = describe_winner(returns.moments)
         family = bootstrap_tests(returns, block_length=config["block_length"], **options)
         verdicts = {
             **winner.discoveries(config["n_trials"], config["benchmark_mean"], alpha),

@@ -15,8 +15,9 @@ from luckbar.harness.context import Context
 from luckbar.harness.estimates import median, rate
 from luckbar.stats.checks import Flags
 from luckbar.stats.effective_trials import effective_trials
+from luckbar.stats.matrix import as_matrix
 from luckbar.stats.max_sharpe import max_sharpe_test
-from luckbar.stats.sharpe import annualize, sharpe_ratios
+from luckbar.stats.sharpe import annualize
 
 SCHEMA = kinds.group(
     **GRID_KEYS,
@@ -70,7 +71,7 @@ def _search(config: Settings, drift: float, rng: np.random.Generator) -> SearchO
     )
     # The tests get streams of their own, so that a change to one cannot move the later series.
     count_seed, test_seed = rng.integers(2**62, size=2).tolist()
-    returns = grid_of(config).returns(series)
+    returns = as_matrix(grid_of(config).returns(series))
     effective = effective_trials(
         returns,
         n_resamples=config["n_lucky_maxima"],
@@ -78,7 +79,7 @@ def _search(config: Settings, drift: float, rng: np.random.Generator) -> SearchO
         rng=count_seed,
     )
     return SearchOutcome(
-        describe_winner(sharpe_ratios(returns)),
+        describe_winner(returns.moments),
         effective.counts | {"raw": effective.n_trials},
         max_sharpe_test(returns, n_resamples=config["n_resamples"], rng=test_seed).p_value,
     )

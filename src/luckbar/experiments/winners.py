@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import ndtr
+from scipy.special import ndtr, ndtri
 
-from luckbar.stats.adjust import adjusted_minimum
+from luckbar.stats.adjust import adjusted_minimum, harmonic
 from luckbar.stats.checks import Flags, Floats, Numbers
 from luckbar.stats.deflated_sharpe import expected_max_sharpe
 from luckbar.stats.haircut import naive_p_value
@@ -64,7 +64,7 @@ def winners_of(
     sharpes: Floats, n_periods: int, skewness: Numbers, kurtosis: Numbers
 ) -> SearchWinners:
     """The winners of searches whose trials run along the last axis, given each winner's shape."""
-    p_values = naive_p_value(sharpes, n_periods)
+    n_trials, p_values = sharpes.shape[-1], _leading_p_values(sharpes, n_periods)
     return SearchWinners(
         sharpes.max(axis=-1),
         n_periods,
@@ -73,8 +73,16 @@ def winners_of(
         sharpes.mean(axis=-1),
         sharpes.std(axis=-1, ddof=1),
         p_values.min(axis=-1),
-        *(adjusted_minimum(p_values, name) for name in ADJUSTMENTS),
+        *(adjusted_minimum(p_values, name, n_trials) for name in ADJUSTMENTS),
     )
+
+
+def _leading_p_values(sharpes: Floats, n_periods: int) -> Floats:
+    """Each search's smallest p-values. Any above 1 / (1 + 1/2 + ... + 1/N) is adjusted to 1."""
+    falling = np.sort(sharpes, axis=-1)[..., ::-1]
+    least = -ndtri(1 / harmonic(sharpes.shape[-1])) / np.sqrt(n_periods)
+    n_leading = np.max(np.count_nonzero(sharpes > least, axis=-1), initial=1)
+    return naive_p_value(falling[..., :n_leading], n_periods)
 
 
 def describe_winner(trials: SharpeRatios) -> SearchWinners:

@@ -65,10 +65,10 @@ def draw_search(rng: np.random.Generator, world: Mapping[str, Any]) -> Floats:
     grid, splits = MODELS[world["model"]], list(splitter.split(X, y))
     scores = np.empty((len(grid.candidates), len(splits)))
     with config_context(assume_finite=True, skip_parameter_validation=True):
-        for i, j in np.ndindex(scores.shape):
-            train, test = splits[j]
-            model = grid.make(**grid.candidates[i]).fit(X[train], y[train])
-            scores[i, j] = area_under_curve(y[test], _ranking(model, X[test]))
+        for j, (train, test) in enumerate(splits):
+            for i, settings in enumerate(grid.candidates):
+                ranking = _ranking(grid.make(**settings), X[train], y[train], X[test])
+                scores[i, j] = area_under_curve(y[test], ranking)
     return scores
 
 
@@ -78,8 +78,17 @@ def area_under_curve(labels: Floats, predictions: Floats) -> float:
     return (1 + float(signs.mean())) / 2 if signs.size else 0.5
 
 
-def _ranking(model: Any, X: Floats) -> Floats:
-    return model.predict_proba(X)[:, 1] if hasattr(model, "predict_proba") else model.predict(X)
+def _ranking(model: Any, X: Floats, y: Floats, X_test: Floats) -> Floats:
+    """Fit the model, and predict the test rows."""
+    if isinstance(model, DecisionTreeRegressor):  # checking the rows takes as long as the fit
+        model.fit(X.astype(np.float32), y, check_input=False)
+        return model.predict(X_test.astype(np.float32), check_input=False)
+    model.fit(X, y)
+    return (
+        model.predict_proba(X_test)[:, 1]
+        if isinstance(model, GaussianNB)
+        else model.predict(X_test)
+    )
 
 
 def _splitter(kind: str, n_folds: int, seed: int) -> Any:
