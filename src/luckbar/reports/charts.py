@@ -10,7 +10,9 @@ lazy import matplotlib
 lazy import numpy as np
 lazy from markupsafe import Markup, escape
 lazy from matplotlib.axes import Axes
+lazy from matplotlib.backends.backend_svg import FigureCanvasSVG
 lazy from matplotlib.figure import Figure
+lazy from matplotlib.layout_engine import ConstrainedLayoutEngine
 lazy from numpy.typing import NDArray
 
 from luckbar.reports.model import Chart
@@ -24,6 +26,7 @@ _DRAWING = threading.Lock()
 the other's style in place of the user's, so they take turns."""
 
 _WIDTH = 4.8  # inches
+_POINTS_PER_INCH = 72
 _STYLE: dict[Any, Any] = {
     "axes.axisbelow": True,
     "axes.edgecolor": FAINT,
@@ -60,8 +63,12 @@ def inline_svg(chart: Chart) -> Markup:
         matplotlib.rcdefaults()
         matplotlib.rcParams.update(_STYLE)
         warnings.filterwarnings("ignore", "Glyph .* missing")  # the browser's fonts draw the text
-        figure = Figure(figsize=(_WIDTH, chart.height), layout="constrained")
+        figure = Figure(figsize=(_WIDTH, chart.height), dpi=_POINTS_PER_INCH, layout="constrained")
+        FigureCanvasSVG(figure)
         chart.draw(figure.add_subplot())
+        # With its layout still to do, a figure would be drawn twice in saving.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
         figure.savefig(buffer, format="svg", dpi=200, metadata={"Date": None})
     return _inline(buffer.getvalue(), chart.description or chart.caption)
 
