@@ -77,6 +77,7 @@ def stability_sweep(
         The verdicts, with the long table of scores as ``scores``.
     """
     plan = load_plan(plan)
+    _require_within_limit(plan, len(plan.assets))  # before the model and the data are loaded
     home = (plan.path.parent if plan.path else Path()).resolve()
     given = [inputs] if isinstance(inputs, str | Path) else inputs
     listed = [home / name for name in plan.content.get("model", {}).get("inputs", ())]
@@ -89,6 +90,8 @@ def stability_sweep(
         if model is None:
             model, named_data, modules = stack.enter_context(_named_model(plan, home))
             data = named_data() if data is None else data
+        if isinstance(data, Mapping) and not plan.assets:
+            _require_within_limit(plan, len(data))
         datasets = None if data is None else Datasets(data, plan)
         _require_runnable(plan, len(datasets.assets) if datasets else len(plan.assets))
         scorer = scorer_for(model, plan, has_data=datasets is not None)
@@ -143,10 +146,13 @@ def _require_runnable(plan: Plan, n_assets: int) -> None:
     if not plan.folds:
         mend = "Give them names, or an anchor, n_folds, train and test."
         raise InputError("A sweep needs the plan to list its folds.", plan.where("folds"), mend)
-    per_point = max(n_assets, 1) * max(len(plan.seeds), 1)
-    if per_point == 1:
+    if n_assets <= 1 and len(plan.seeds) <= 1:
         cause = "One asset with one seed gives no interval, so no axis could pass."
         raise InputError(cause, plan.where("seeds"), "Add assets, or list several seeds.")
+
+
+def _require_within_limit(plan: Plan, n_assets: int) -> None:
+    per_point = max(n_assets, 1) * max(len(plan.seeds), 1)
     n_cells = per_point * len(plan.folds) * sum(len(axis.grid) for axis in plan.axes)
     if n_cells > MAX_CELLS:
         cause = f"The plan has {n_cells:,} cells, and the limit is {MAX_CELLS:,}."

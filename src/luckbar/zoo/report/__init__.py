@@ -23,6 +23,7 @@ def _subject(result: FdrFindings) -> str:
     if result.n is None:
         return f"Summary figures of {result.kind} signals"
     source = f"{result.source}: " if result.source else ""
-    model = "" if result.model in ("", "raw") else f", alphas on {result.model}"
+    factors = "all the factors" if result.model == "all" else result.model
+    model = "" if result.model in ("", "raw") else f", alphas on {factors}"
     kind = "" if result.kind == "unknown" else f"{result.kind} "
     return f"{source}{result.n:,} {kind}{_STATISTICS[result.statistic]}{model}"
