@@ -1,5 +1,6 @@
 """Every method's rate of discovery in every world: false without skill, and power with it."""
 
+import math
 from functools import partial
 
 import numpy as np
@@ -9,14 +10,16 @@ from luckbar.experiments.grid_settings import grid_of
 from luckbar.experiments.settings import Settings
 from luckbar.experiments.world_settings import WORLD_KEYS, check_worlds, seed_of, world_of
 from luckbar.experiments.worlds.calibration import draw_search, has_skill
-from luckbar.harness.context import Context
+from luckbar.harness.config import require_memory
+from luckbar.harness.context import DEFAULT_STREAMS, Context
 from luckbar.harness.estimates import rate
 from luckbar.stats.checks import Floats
 from luckbar.stats.deflated_sharpe import deflated_sharpe
 from luckbar.stats.haircut import haircut
+from luckbar.stats.matrix import ReturnsMatrix, as_matrix
 from luckbar.stats.max_sharpe import max_sharpe_test
-from luckbar.stats.sharpe import sharpe_ratios
 from luckbar.stats.superiority_family import bootstrap_tests
+from luckbar.support.jit import kernel
 
 SCHEMA = kinds.group(
     **WORLD_KEYS,
@@ -24,7 +27,18 @@ SCHEMA = kinds.group(
     rival_resamples=kinds.RESAMPLES,
     block_length=kinds.BLOCK_LENGTH,
 )
-check = check_worlds
+_BYTES_PER_OUTCOME = 400
+
+type _Outcomes = tuple[list[tuple[bool, bool, bool]], list[dict[str, bool]]]
+
+
+def check(config: Settings) -> None:
+    """Refuse impossible worlds, and more repetitions than there is room to keep the outcomes of."""
+    check_worlds(config)
+    for name, own in config["worlds"].items():
+        for key in ("n_repetitions", "rival_repetitions"):
+            n_bytes = _BYTES_PER_OUTCOME * world_of(config, name)[key]
+            require_memory(f"worlds.{name}.{key}" if key in own else key, n_bytes)
 
 
 def run(config: Settings, context: Context) -> Settings:
@@ -32,11 +46,9 @@ def run(config: Settings, context: Context) -> Settings:
     results: Settings = {"no_skill": {}, "skill": {}, "above_luck_bar": {}}
     for name in config["worlds"]:
         world, seed = world_of(config, name), seed_of(config, name)
-        ours = context.repeat(partial(_ours, world), world["n_repetitions"], seed=seed, label=name)
-        # The same seed, so the rivals meet the first searches of each of our streams.
-        rivals = context.repeat(
-            partial(_rivals, world), world["rival_repetitions"], seed=seed, label=f"{name}, rivals"
-        )
+        streams = context.map(partial(_run_stream, world, seed), range(DEFAULT_STREAMS), label=name)
+        ours = [outcome for outcomes, _ in streams for outcome in outcomes]
+        rivals = [outcome for _, outcomes in streams for outcome in outcomes]
         found, above_median, above_critical = np.transpose(ours)
         rates = {method: rate([run[method] for run in rivals]) for method in rivals[0]}
         results["skill" if has_skill(world) else "no_skill"][name] = {
@@ -49,24 +61,35 @@ def run(config: Settings, context: Context) -> Settings:
     return results
 
 
-def _search(world: Settings, rng: np.random.Generator) -> tuple[Floats, np.random.Generator]:
-    """One search, and a generator for its resamples that leaves the next search unchanged."""
-    return draw_search(rng, world, grid_of(world)), np.random.default_rng(rng.integers(2**63))
+def _run_stream(world: Settings, seed: list[int], stream: int) -> _Outcomes:
+    """One of the streams of `Context.repeat`. The rivals meet its first searches too."""
+    rng, grid = np.random.Generator(np.random.PCG64(seed).jumped(stream)), grid_of(world)
+    n_ours = len(range(stream, world["n_repetitions"], DEFAULT_STREAMS))
+    n_rivals = len(range(stream, world["rival_repetitions"], DEFAULT_STREAMS))
+    ours, rivals = [], []
+    for repetition in range(max(n_ours, n_rivals)):
+        search = as_matrix(draw_search(rng, world, grid))
+        resampling = int(rng.integers(2**63))  # a seed, so resamples do not change the next search
+        if repetition < n_ours:
+            ours.append(_ours(world, search, np.random.default_rng(resampling)))
+        if repetition < n_rivals:
+            rivals.append(_rivals(world, search, np.random.default_rng(resampling)))
+    return ours, rivals
 
 
-def _ours(world: Settings, rng: np.random.Generator) -> tuple[bool, bool, bool]:
-    returns, rng = _search(world, rng)
-    test = max_sharpe_test(returns, alpha=world["alpha"], n_resamples=world["n_resamples"], rng=rng)
+def _ours(
+    world: Settings, search: ReturnsMatrix, rng: np.random.Generator
+) -> tuple[bool, bool, bool]:
+    test = max_sharpe_test(search, alpha=world["alpha"], n_resamples=world["n_resamples"], rng=rng)
     best = test.sharpe[test.winner]
     return test.p_value <= test.alpha, best > test.luck_bar_median, best > test.luck_bar_critical
 
 
-def _rivals(world: Settings, rng: np.random.Generator) -> dict[str, bool]:
-    returns, rng = _search(world, rng)
-    trials, n_resamples = sharpe_ratios(returns), world["rival_resamples"]
+def _rivals(world: Settings, search: ReturnsMatrix, rng: np.random.Generator) -> dict[str, bool]:
+    trials, n_resamples = search.moments, world["rival_resamples"]
     cuts = haircut(trials)
     family = bootstrap_tests(
-        returns, n_resamples=n_resamples, block_length=world["block_length"], rng=rng
+        search, n_resamples=n_resamples, block_length=world["block_length"], rng=rng
     )
     p_values = {
         "dsr": deflated_sharpe(trials).p_value,
@@ -76,27 +99,65 @@ def _rivals(world: Settings, rng: np.random.Generator) -> dict[str, bool]:
         "studentized": family.studentized_reality_check.p_value,
         "spa": family.spa.p_value,
         "fixed_variance_spa": family.fixed_variance_spa.p_value,
-        "prewhitened": _prewhitened_p(np.nan_to_num(returns), n_resamples, rng),
+        "prewhitened": _prewhitened_p(search, n_resamples, rng),
     }
     return {method: p <= world["alpha"] for method, p in p_values.items()}
 
 
-def _prewhitened_p(returns: Floats, n_resamples: int, rng: np.random.Generator) -> float:
+def _prewhitened_p(search: ReturnsMatrix, n_resamples: int, rng: np.random.Generator) -> float:
     """The simplest design that holds its level: a bootstrap-t on prewhitened block sums."""
-    gaps = returns - returns.mean(axis=0)
-    squares = np.einsum("ij,ij->j", gaps, gaps)
-    phi = np.einsum("ij,ij->j", gaps[1:], gaps[:-1]) / np.where(squares > 0, squares, 1)
-    length = round(len(returns) ** (1 / 3) / 2)
-    n_blocks = (len(returns) - 1) // length
-
-    def block_sums(rows: Floats) -> Floats:
-        return rows[: n_blocks * length].reshape(n_blocks, length, -1).sum(axis=1)
-
-    sums = block_sums(returns[1:]) - phi * block_sums(returns)
-    sums = sums[:, sums.std(axis=0) > 0]
-    best = (sums.mean(axis=0) / sums.std(axis=0)).max()
-    sums -= sums.mean(axis=0)
+    n_periods = len(search.values)
+    length = round(n_periods ** (1 / 3) / 2)
+    n_blocks = (n_periods - 1) // length
+    sums = _prewhitened_sums(search.values, n_blocks, length)
+    mean = sums.mean(axis=0)
+    sums -= mean
+    squares = sums * sums
+    sd = np.sqrt(squares.mean(axis=0))
+    if not sd.all():
+        mean, sums, squares, sd = (each[..., sd > 0] for each in (mean, sums, squares, sd))
     shares = rng.multinomial(n_blocks, np.full(n_blocks, 1 / n_blocks), n_resamples) / n_blocks
-    means = shares @ sums
-    lucky = means / np.sqrt(np.maximum(shares @ (sums * sums) - means * means, 1e-300))
-    return (1 + int((lucky.max(axis=1) >= best).sum())) / (n_resamples + 1)
+    n_reached = _count_reaching(shares @ sums, shares @ squares, (mean / sd).max())
+    return (1 + n_reached) / (n_resamples + 1)
+
+
+@kernel()
+def _prewhitened_sums(returns: Floats, n_blocks: int, length: int) -> Floats:
+    """Blocks x trials: sums of a first-order autoregression's residuals. NaN counts as zero."""
+    n_periods, n_trials = returns.shape
+    mean, last = np.zeros(n_trials), np.zeros(n_trials)
+    squares, products = np.zeros(n_trials), np.zeros(n_trials)
+    for t in range(n_periods):
+        for k in range(n_trials):
+            mean[k] += _or_zero(returns[t, k]) * (1 / n_periods)
+    for t in range(n_periods):
+        for k in range(n_trials):
+            gap = _or_zero(returns[t, k]) - mean[k]
+            squares[k] += gap * gap
+            products[k] += gap * last[k]
+            last[k] = gap
+    phi = products / np.maximum(squares, 1e-300)
+    sums = np.zeros((n_blocks, n_trials))
+    for t in range(n_blocks * length):
+        block = sums[t // length]
+        for k in range(n_trials):
+            block[k] += _or_zero(returns[t + 1, k]) - phi[k] * _or_zero(returns[t, k])
+    return sums
+
+
+@kernel()
+def _or_zero(value: float) -> float:
+    return value if value == value else 0.0
+
+
+@kernel()
+def _count_reaching(means: Floats, mean_squares: Floats, best: float) -> int:
+    """The resamples, one a row, in which some trial's mean is ``best`` deviations or more."""
+    n_reached = 0
+    for b in range(means.shape[0]):
+        n_lucky = 0
+        for k in range(means.shape[1]):
+            variance = max(mean_squares[b, k] - means[b, k] ** 2, 1e-300)
+            n_lucky += means[b, k] >= best * math.sqrt(variance)
+        n_reached += n_lucky > 0
+    return n_reached

@@ -1,15 +1,12 @@
 """How far each forecast of the winner's Sharpe ratio falls from the truth."""
 
 import math
-from functools import partial
 
 import numpy as np
 
-from luckbar.experiments import settings as kinds
 from luckbar.experiments.grid_settings import grid_of
 from luckbar.experiments.settings import Settings
-from luckbar.experiments.true_sharpes import check_truth_is_known, true_sharpes
-from luckbar.experiments.world_settings import WORLD_KEYS, seed_of, world_of
+from luckbar.experiments.true_sharpes import TRUTH_SCHEMA, check_truth_is_known, misses_by_world
 from luckbar.experiments.worlds.calibration import draw_search
 from luckbar.harness.context import Context
 from luckbar.harness.estimates import MonteCarloEstimate, mean
@@ -19,19 +16,14 @@ from luckbar.stats.matrix import as_matrix
 from luckbar.stats.selected_sharpe import selected_sharpe
 from luckbar.stats.sharpe import annualize
 
-SCHEMA = kinds.group(**WORLD_KEYS, periods_per_year=kinds.POSITIVE, truth_repetitions=kinds.COUNT)
+SCHEMA = TRUTH_SCHEMA
 check = check_truth_is_known
 
 
 def run(config: Settings, context: Context) -> Settings:
     """By world: each method's root mean squared error, and the forecast's bias, in annual terms."""
     results = {}
-    for name in config["worlds"]:
-        world, seed = world_of(config, name), seed_of(config, name)
-        truth = true_sharpes(world, context, seed)
-        runs = context.repeat(
-            partial(_misses, world, truth), world["n_repetitions"], seed=seed, label=name
-        )
+    for name, runs in misses_by_world(config, context, _misses):
         errors = {method: _root_mean_square([run[method] for run in runs]) for method in runs[0]}
         results[name] = errors | {"bias": mean([run["forecast"] for run in runs])}
     return results

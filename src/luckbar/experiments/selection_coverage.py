@@ -1,15 +1,11 @@
 """Whether the winner's Sharpe ratio after selection is centred on the truth and covers it."""
 
-from functools import partial
-
 import numpy as np
 from scipy.special import ndtri
 
-from luckbar.experiments import settings as kinds
 from luckbar.experiments.grid_settings import grid_of
 from luckbar.experiments.settings import Settings
-from luckbar.experiments.true_sharpes import check_truth_is_known, true_sharpes
-from luckbar.experiments.world_settings import WORLD_KEYS, seed_of, world_of
+from luckbar.experiments.true_sharpes import TRUTH_SCHEMA, check_truth_is_known, misses_by_world
 from luckbar.experiments.worlds.calibration import draw_search
 from luckbar.harness.context import Context
 from luckbar.harness.estimates import median, rate
@@ -17,23 +13,18 @@ from luckbar.stats.checks import Floats
 from luckbar.stats.selected_sharpe import selected_sharpe
 from luckbar.stats.sharpe import annualize
 
-SCHEMA = kinds.group(**WORLD_KEYS, periods_per_year=kinds.POSITIVE, truth_repetitions=kinds.COUNT)
+SCHEMA = TRUTH_SCHEMA
 check = check_truth_is_known
 
 
 def run(config: Settings, context: Context) -> Settings:
     """By world: coverage, width and centring, beside those of the in-sample figure."""
     results = {}
-    for name in config["worlds"]:
-        world, seed = world_of(config, name), seed_of(config, name)
-        truth = true_sharpes(world, context, seed)
-        runs = context.repeat(
-            partial(_misses, world, truth), world["n_repetitions"], seed=seed, label=name
-        )
+    for name, runs in misses_by_world(config, context, _misses):
         in_sample, error, estimate, low, high = np.transpose(runs)
         results[name] = {
             "coverage": rate((low <= 0) & (high >= 0)),
-            "naive_coverage": rate(np.abs(in_sample) <= -ndtri(world["alpha"] / 2) * error),
+            "naive_coverage": rate(np.abs(in_sample) <= -ndtri(config["alpha"] / 2) * error),
             "above_truth": rate(estimate > 0),
             "bias_annual": median(estimate),
             "naive_bias_annual": median(in_sample),

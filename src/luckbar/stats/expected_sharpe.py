@@ -11,6 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from luckbar.stats.checks import Floats, Ints, Labels, Numbers, check_positive
+from luckbar.stats.correlation import bands
+from luckbar.stats.kernels.columns import scaled_rows
 from luckbar.stats.long_run_variance import HIGHEST_PHI, LOWEST_PHI
 from luckbar.stats.matrix import ReturnsLike, as_matrix
 from luckbar.stats.max_sharpe import count_unseen
@@ -35,6 +37,7 @@ _LEAST_ERROR = 1e-6  # a guard, as a share of a trial's whole error: less than t
 
 # The trials that are read. Very long ones are sampled more thinly, to bound the memory.
 _MOST_SAMPLED, _FEWEST_SAMPLED, _MOST_CELLS = 200, 20, 10_000_000
+_CELLS_PER_BAND = 30_000  # of a temporary array, so that it stays in the cache
 
 
 @dataclass(frozen=True)
@@ -165,12 +168,15 @@ def expected_sharpe(
     matrix = as_matrix(returns)
     if periods_per_year is not None:
         check_positive("periods_per_year", periods_per_year)
+    winner = matrix.moments.position_of(winner)
+    n_unseen = count_unseen(n_trials, n_unseen, matrix.values.shape[1])
+    every_period = np.arange(len(matrix.values))
     return forecast_from_sample(
         matrix.moments,
         matrix.fingerprints,
-        lambda positions: matrix.values[:, positions],
-        winner=matrix.moments.position_of(winner),
-        n_unseen=count_unseen(n_trials, n_unseen, matrix.values.shape[1]),
+        lambda columns: scaled_rows(matrix.values, every_period, columns, np.ones(len(columns))).T,
+        winner=winner,
+        n_unseen=n_unseen,
         periods_per_year=periods_per_year,
     )
 
@@ -263,7 +269,7 @@ def _sharpe_variance(sharpe: Floats, n_periods: Floats) -> Floats:
 
 
 def _noise_of_returns(returns: Floats, moments: SharpeRatios, counts: Floats) -> _SamplingNoise:
-    """Estimate (1) from trials x periods."""
+    """Estimate (1) from trials x periods, which are overwritten."""
     lengths = moments.n_periods.astype(np.float64)
     variance, shares = _sharpe_variance(moments.sharpe, lengths), counts * lengths
     shares /= shares.sum()
@@ -271,30 +277,36 @@ def _noise_of_returns(returns: Floats, moments: SharpeRatios, counts: Floats) ->
     least = _LEAST_ERROR * typical_error
 
     # Scaled so that the product of two rows is the covariance of their Sharpe ratios.
-    own = returns - moments.mean[:, None]
+    own = np.subtract(returns, moments.mean[:, None], out=returns)
     own *= (np.sqrt(variance / (lengths - 1)) / moments.sd)[:, None]
-    np.copyto(own, 0.0, where=np.isnan(own))
+    if lengths.min() < own.shape[1]:
+        np.copyto(own, 0.0, where=np.isnan(own))
     shared = shares @ own
     shared_error = max(math.sqrt(shared @ shared), least)  # long and short trials can cancel
     loadings = own @ shared / shared_error**2
-    own -= np.outer(loadings, shared)
-    own_errors = np.maximum(np.sqrt(np.einsum("ij,ij->i", own, own)), least)
-    own /= own_errors[:, None]
+    for band in bands(len(own), max(_CELLS_PER_BAND // len(shared), 1)):
+        own[band] -= loadings[band, None] * shared
+    covariance = own @ own.T
+    own_errors = np.maximum(np.sqrt(covariance.diagonal()), least)
 
-    shared_factor = _serial_factors(shared[None] / shared_error, lengths.max(keepdims=True))[0]
-    own_errors *= _serial_factors(own, lengths)
+    shared_factor = _serial_factors(shared[None], shared_error, lengths.max(keepdims=True))[0]
     return _SamplingNoise(
-        shares, shared_error * shared_factor, loadings, own_errors, own @ own.T, typical_error
+        shares,
+        shared_error * shared_factor,
+        loadings,
+        own_errors * _serial_factors(own, own_errors, lengths),
+        covariance / np.outer(own_errors, own_errors),
+        typical_error,
     )
 
 
-def _serial_factors(series: Floats, lengths: Floats) -> Floats:
-    """What autocorrelation multiplies standard errors by, for rows whose squares add up to 1.
+def _serial_factors(series: Floats, errors: Numbers, lengths: Floats) -> Floats:
+    """What autocorrelation multiplies standard errors by, for rows whose norms are ``errors``.
 
     Only the first lag is used. Slower swings are also what an edge that comes and goes looks like,
     and counting them as noise would shrink such an edge too far.
     """
-    first = np.einsum("ij,ij->i", series[:, 1:], series[:, :-1])
+    first = np.vecdot(series[:, 1:], series[:, :-1]) / errors**2
     phi = np.clip(first + (1 + 3 * first) / lengths, LOWEST_PHI, HIGHEST_PHI)  # Kendall's
     # The factor's logarithm is Fisher's transform of phi. It is shrunk to the rows' mean by the
     # share of their spread that sampling error explains.

@@ -22,6 +22,7 @@ References
 Kendall, M. G. (1954). Note on bias in the estimation of autocorrelation. Biometrika 41, 403-404.
 """
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -110,35 +111,28 @@ def sum_in_blocks(trials: Floats) -> BlockSums:
         doublings += 1
     coarse, trades = np.zeros((2, n_trials, N_COARSE))
     fine = np.zeros((n_trials, N_FINE))
-    n_active, length = np.empty((2, n_trials))
-    _add_up_blocks(trials, doublings, coarse, trades, fine, n_active, length)
-    n_active = np.minimum(n_active, N_FINE)
-    coarse_powers, fine_powers = np.empty((2, 3, n_trials))
-    _add_up_powers(coarse, coarse_powers)
-    _add_up_powers(fine, fine_powers)
-    total, squares, _ = fine_powers
-    variance = np.maximum(n_active * squares - total**2, 0) / np.maximum(n_active - 1, 1)  # (1)
-    shapes = _shape(*coarse_powers[1:]), _shape(*fine_powers[1:])
-    return BlockSums(coarse, trades, fine, *shapes, n_active, length, variance)
+    n_active, length, variance = np.empty((3, n_trials))
+    _add_up_blocks(trials, doublings, coarse, trades, fine, n_active, length, variance)
+    return BlockSums(coarse, trades, fine, _shape(coarse), _shape(fine), n_active, length, variance)
 
 
-def _shape(squares: Floats, fourth_powers: Floats) -> BlockShape:
-    real = squares > 1e-18  # returns have unit variance, so less than this is rounding
-    squares = np.where(real, squares, np.inf)
-    return BlockShape(1 / np.sqrt(squares), np.where(real, fourth_powers / squares**2, 1.0))
+def _shape(sums: Floats) -> BlockShape:
+    shape = BlockShape(np.empty(len(sums)), np.empty(len(sums)))
+    _fill_shape(sums, *shape)
+    return shape
 
 
 @kernel(fastmath={"reassoc", "contract"})
-def _add_up_powers(sums: Floats, powers: Floats) -> None:
-    """Fill three rows with each trial's sum of first, second and fourth powers."""
+def _fill_shape(sums: Floats, inverse_norm: Floats, concentration: Floats) -> None:
     for k in range(sums.shape[0]):
-        first = second = fourth = 0.0
+        squares = fourth_powers = 0.0
         for block in range(sums.shape[1]):
             square = sums[k, block] * sums[k, block]
-            first += sums[k, block]
-            second += square
-            fourth += square * square
-        powers[0, k], powers[1, k], powers[2, k] = first, second, fourth
+            squares += square
+            fourth_powers += square * square
+        real = squares > 1e-18  # returns have unit variance, so less than this is rounding
+        inverse_norm[k] = 1 / math.sqrt(squares) if real else 0.0
+        concentration[k] = fourth_powers / (squares * squares) if real else 1.0
 
 
 @kernel(fastmath={"reassoc"})
@@ -150,37 +144,48 @@ def _add_up_blocks(
     fine: Floats,
     active: Floats,
     length: Floats,
+    variance: Floats,
 ) -> None:
-    """Fill the block sums. A trial's blocks are doubled further until enough of them are active."""
+    """Fill the block sums. A trial's blocks are doubled further until enough of them are active.
+
+    Positions are unsigned, which spares the compiled code a test for negative ones.
+    """
     n_periods = trials.shape[1]
     for k in range(trials.shape[0]):
         doublings = first_doublings
         while True:
-            n_returns = n_trades = n_seen = n_active = 0
+            n_returns = n_trades = n_seen = n_active = block = 0
             start = np.uint64(0)
-            for block in range(N_COARSE << doublings):
-                stop = np.uint64(((block + 1) * n_periods >> doublings) // N_COARSE)
-                total, seen, trades = 0.0, 0, 0
-                for period in range(start, stop):
-                    value = trials[k, period]
-                    total += value if value == value else 0.0
-                    seen += value == value
-                    trades += abs(value) > 0
-                start = stop
-                fine[k, np.uint64(block) % np.uint64(N_FINE)] += total
-                if doublings == first_doublings:
-                    coarse[k, block >> doublings] += total
-                    coarse_trades[k, block >> doublings] += trades
-                n_returns += seen
-                n_trades += trades
-                n_seen += seen > 0
-                n_active += trades > 0
+            for stretch in range(N_COARSE):
+                stretch_total, trades_before = 0.0, n_trades
+                for _ in range(1 << doublings):
+                    stop = np.uint64((block + 1) * n_periods >> doublings) // np.uint64(N_COARSE)
+                    total, seen, trades = 0.0, 0, 0
+                    for period in range(start, stop):
+                        value = trials[k, period]
+                        total += value if value == value else 0.0
+                        seen += value == value
+                        trades += abs(value) > 0
+                    fine[k, np.uint64(block) % np.uint64(N_FINE)] += total
+                    start, block = stop, block + 1
+                    stretch_total += total
+                    n_returns += seen
+                    n_trades += trades
+                    n_seen += seen > 0
+                    n_active += trades > 0
+                coarse[k, stretch] = stretch_total
+                coarse_trades[k, stretch] = n_trades - trades_before
             if n_active >= _FEWEST_ACTIVE or n_trades < _FEWEST_TRADES_PER_BLOCK * n_active:
                 break
             doublings += 1
-            for block in range(N_FINE):
-                fine[k, block] = 0.0
-        active[k], length[k] = n_active, n_returns / n_seen
+            for j in range(N_FINE):
+                fine[k, j] = 0.0
+        m, total, squares = min(n_active, N_FINE), 0.0, 0.0
+        for j in range(N_FINE):
+            total += fine[k, j]
+            squares += fine[k, j] * fine[k, j]
+        active[k], length[k] = m, n_returns / n_seen
+        variance[k] = max(m * squares - total * total, 0.0) / max(m - 1, 1)  # (1)
 
 
 @dataclass(frozen=True)
@@ -204,45 +209,67 @@ class LongRunVariance:
 
 def long_run_variance(trials: Floats, blocks: BlockSums) -> LongRunVariance:
     """Estimate it for every row of a C-ordered trials x periods array, given its block sums."""
-    fits = np.empty((7, len(trials)))
+    fits, estimates = np.empty((7, len(trials))), np.empty((3, len(trials)))
     _fit_autocorrelation(trials, np.empty(trials.shape[1]), np.empty(_MOST_LAGS + 2), fits)
-    n_trades, squares, skewness, phi, rho_variance, n_lags, window_ratio = fits
-
-    # Each ``inverse_df`` is one over some degrees of freedom: half an estimate's relative variance.
-    blocks_inverse_df = 1 / np.maximum(blocks.n_active - 1, 1)
-    variance = blocks.variance * (1 + phi) / (1 - phi) / _block_variance_ratio(phi, blocks.length)
-    # A negative fit is often chance, so it must not also make the estimate look surer.
-    fit_inverse_df, shared_inverse_df = _delta_method(
-        np.maximum(phi, 0), rho_variance, blocks.length
-    )
-    inverse_df = fit_inverse_df + np.maximum(blocks_inverse_df - shared_inverse_df, 1 / n_trades)
-
-    summed = n_lags > 0
-    # A sum of autocorrelations can be near zero by chance, so half the block estimate is a floor.
-    variance[summed] = np.maximum(squares * window_ratio, blocks.variance / 2)[summed]
-    inverse_df[summed] = ((2 * n_lags + 1) * rho_variance)[summed]
-    degrees = np.maximum(1 / np.maximum(inverse_df, blocks_inverse_df), 1)
-
-    left = np.maximum(-skewness, 1e-100)
-    # The skewness of a total of n normal returns is estimated with variance 6 / n**2.
-    chance = _SKEW_NOISE**2 * 6 / n_trades**2
-    return LongRunVariance(variance, degrees, np.maximum(left - chance / left, 0))
+    _estimate(blocks.variance, blocks.n_active, blocks.length, *fits, estimates)
+    return LongRunVariance(*estimates)
 
 
-def _delta_method(phi: Floats, rho_variance: Floats, length: Floats) -> tuple[Floats, Floats]:
+@kernel()
+def _estimate(
+    block_variance: Floats,
+    n_active: Floats,
+    length: Floats,
+    n_trades: Floats,
+    squares: Floats,
+    skewness: Floats,
+    phi: Floats,
+    rho_variance: Floats,
+    n_lags: Floats,
+    window_ratio: Floats,
+    estimates: Floats,
+) -> None:
+    """Fill three rows with the fields of `LongRunVariance`.
+
+    Each ``inverse_df`` is one over some degrees of freedom: half an estimate's relative variance.
+    """
+    for k in range(len(phi)):
+        blocks_inverse_df = 1 / max(n_active[k] - 1, 1.0)
+        if n_lags[k]:  # (5)
+            # A sum of autocorrelations can be near zero by chance, so it has a floor.
+            variance = max(squares[k] * window_ratio[k], block_variance[k] / 2)
+            inverse_df = (2 * n_lags[k] + 1) * rho_variance[k]
+        else:  # (3) and (4)
+            limit = (1 + phi[k]) / (1 - phi[k])
+            variance = block_variance[k] * limit / _block_variance_ratio(phi[k], length[k])
+            # A negative fit is often chance, so it must not also make the estimate look surer.
+            of_fit, shared = _delta_method(max(phi[k], 0.0), rho_variance[k], length[k])
+            inverse_df = of_fit + max(blocks_inverse_df - shared, 1 / n_trades[k])
+
+        left = max(-skewness[k], 1e-100)
+        # The skewness of a total of n normal returns is estimated with variance 6 / n**2.
+        chance = _SKEW_NOISE**2 * 6 / (n_trades[k] * n_trades[k])
+        estimates[0, k] = variance
+        estimates[1, k] = max(1 / max(inverse_df, blocks_inverse_df), 1.0)
+        estimates[2, k] = max(left - chance / left, 0.0)
+
+
+@kernel()
+def _delta_method(phi: float, rho_variance: float, length: float) -> tuple[float, float]:
     """Half the relative variance that fitting ``phi`` gives the long-run and the block variance."""
     step = 1e-4  # of a numerical derivative
     here, ahead = _block_variance_ratio(phi, length), _block_variance_ratio(phi + step, length)
     # The derivatives, with respect to phi, of the logarithms of the two variances.
     long_run_slope = 2 / (1 - phi)
-    block_slope = np.log(ahead / here) / step + 2 * phi / (1 - phi * phi)
+    block_slope = math.log(ahead / here) / step + 2 * phi / (1 - phi * phi)
     half_phi_variance = (1 - phi * phi) * rho_variance / 2
     return long_run_slope**2 * half_phi_variance, block_slope**2 * half_phi_variance
 
 
-def _block_variance_ratio(phi: Floats, length: Floats) -> Floats:
+@kernel()
+def _block_variance_ratio(phi: float, length: float) -> float:
     """Variance per period of an autoregression's block sums, over that of a single period."""
-    whole = np.floor(length)
+    whole = int(length)
     decayed = phi**whole * (1 - (length - whole) * (1 - phi))
     return (1 + phi) / (1 - phi) - 2 * phi * (1 - decayed) / (length * (1 - phi) ** 2)
 

@@ -5,6 +5,7 @@
 Equation numbers are those of docs/verdict.md.
 """
 
+import math
 from collections.abc import Hashable
 from dataclasses import dataclass, field, fields
 from functools import cached_property, partial
@@ -362,8 +363,9 @@ def scan_trials(matrix: ReturnsMatrix, signs: RandomSigns) -> MaxSharpeScan:
         null = NullScores(Exceedances(np.empty(0, np.int64), nothing, nothing), never, never)
         drift = DriftEvidence(nothing, nothing, np.empty((0, N_COARSE - 1)))
         return MaxSharpeScan(ScoreScale(*[nothing] * len(fields(ScoreScale))), nothing, null, drift)
-    step = max(min(_TRIALS_PER_PIECE, _CELLS_PER_PIECE // matrix.n_periods), 4)
-    pieces = np.array_split(matrix.tested, -(-len(matrix.tested) // step))
+    most = max(min(_TRIALS_PER_PIECE, _CELLS_PER_PIECE // matrix.n_periods), 4)
+    step = math.ceil(len(matrix.tested) / math.ceil(len(matrix.tested) / most))  # even pieces
+    pieces = [matrix.tested[top : top + step] for top in range(0, len(matrix.tested), step)]
     return scan_and_merge(pieces, partial(_scan_piece, matrix, signs), merge_max_sharpe_scans)
 
 
@@ -424,13 +426,14 @@ def conclude_max_sharpe(
     null = null.widened(drift_factor)
     adjusted = _spread(_step_down(scan.scores, null.exceedances, signs.n_resamples), tested, 1.0)
     errors = monte_carlo_error(adjusted, signs.n_resamples)
+    lucky_sharpes, lucky_scores = np.sort([null.highest_sharpes, null.highest_scores])
     return MaxSharpeResult(
         p_value=float(adjusted.min()),
         mc_error=float(errors[adjusted.argmin()]),
-        luck_bar_median=float(np.median(null.highest_sharpes)),
-        luck_bar_critical=_critical(null.highest_sharpes, alpha),
+        luck_bar_median=_median(lucky_sharpes),
+        luck_bar_critical=_critical(lucky_sharpes, alpha),
         winner=moments.winner,
-        critical_score=_critical(null.highest_scores, alpha),
+        critical_score=_critical(lucky_scores, alpha),
         drift_factor=drift_factor,
         alpha=alpha,
         n_resamples=signs.n_resamples,
@@ -478,10 +481,14 @@ def _step_down(scores: Floats, exceedances: Exceedances, n_resamples: int) -> Fl
     return adjusted
 
 
-def _critical(draws: Floats, alpha: float) -> float:
+def _median(rising: Floats) -> float:
+    return float(rising[(len(rising) - 1) // 2] + rising[len(rising) // 2]) / 2
+
+
+def _critical(rising: Floats, alpha: float) -> float:
     """The draw that a statistic must exceed for an add-one p-value of at most ``alpha``."""
-    rank = max(int(alpha * (len(draws) + 1) + SCORE_TIE), 1)
-    return float(np.partition(draws, -rank)[-rank])
+    rank = max(int(alpha * (len(rising) + 1) + SCORE_TIE), 1)
+    return float(rising[-rank])
 
 
 def _spread(values: Floats, where: Flags, elsewhere: float) -> Floats:

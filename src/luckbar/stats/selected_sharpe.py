@@ -17,7 +17,7 @@ from luckbar.stats.checks import (
     check_number,
     check_positive,
 )
-from luckbar.stats.correlation import bands
+from luckbar.stats.kernels.columns import weighted_power_sums
 from luckbar.stats.long_run_variance import sum_in_blocks
 from luckbar.stats.matrix import ReturnsLike, as_matrix
 from luckbar.stats.max_sharpe import count_unseen, max_sharpe_test, score_scale
@@ -31,7 +31,6 @@ type Annual = float | Any
 
 _BAND_SHARE = 0.1  # of alpha, spent on the simultaneous band that keeps the interval finite
 _N_STRETCHES = 24  # tuning constant: long blocks, for an edge that comes and goes with regimes
-_CELLS_PER_TILE = 100_000
 
 
 @dataclass(frozen=True)
@@ -155,7 +154,7 @@ def selected_sharpe(
     if periods_per_year is not None:
         check_positive("periods_per_year", periods_per_year)
     matrix = as_matrix(returns)
-    values, moments = matrix.sample(slice(None)), matrix.moments
+    values, moments = matrix.values, matrix.moments
     n_unseen = count_unseen(n_trials, n_unseen, values.shape[1])
     winner = _chosen(moments, winner)
     if critical_score is None:
@@ -166,7 +165,7 @@ def selected_sharpe(
     n_independent = max(math.log1p(-alpha) / min(log_level, -1e-300), 1)
 
     sharpe = float(moments.sharpe[winner])
-    influence = _influence(values, moments, slice(winner, winner + 1))[:, 0]
+    influence = _influence(values, moments, winner)
     error, conservative_error = _standard_errors(influence[~np.isnan(values[:, winner])], alpha)
     band = _simultaneous_band(alpha, n_independent)
     low, high = -band * conservative_error, band * conservative_error
@@ -207,22 +206,22 @@ def _chosen(moments: SharpeRatios, winner: int | str | None) -> int:
     return winner
 
 
-def _influence(values: Floats, moments: SharpeRatios, columns: slice) -> Floats:
-    """Each period's share of the error in each Sharpe ratio; zero where there is none."""
-    with np.errstate(divide="ignore", invalid="ignore"):
-        z = (values[:, columns] - moments.mean[columns]) / moments.sd[columns]
-        shares = (z - moments.sharpe[columns] / 2 * (z * z - 1)) / moments.n_periods[columns]
+def _influence(values: Floats, moments: SharpeRatios, trial: int) -> Floats:
+    """Each period's share of the error in a trial's Sharpe ratio; zero where it has no return."""
+    z = (values[:, trial] - moments.mean[trial]) / moments.sd[trial]
+    shares = (z - moments.sharpe[trial] / 2 * (z * z - 1)) / moments.n_periods[trial]
     return np.where(np.isnan(shares), 0.0, shares)
 
 
 def _slopes(values: Floats, moments: SharpeRatios, influence: Floats) -> Floats:
-    """How far each trial's Sharpe ratio moves with the winner's, given the winner's influence."""
-    step = max(_CELLS_PER_TILE // len(values), 1)
-    tiles = bands(values.shape[1], step)
-    products = [
-        np.einsum("i,ij->j", influence, _influence(values, moments, tile)) for tile in tiles
-    ]
-    return np.concatenate(products) / np.einsum("i,i", influence, influence)
+    """How far each trial's Sharpe ratio moves with the winner's, given the winner's influence.
+
+    A trial's influence is a quadratic in its returns, so three sums give its product with that one.
+    """
+    ones, gaps, squares = weighted_power_sums(values, influence, moments.mean)
+    with np.errstate(divide="ignore", invalid="ignore"):  # dead trials, which are no rivals
+        products = gaps / moments.sd - moments.sharpe / 2 * (squares / moments.sd**2 - ones)
+        return products / (moments.n_periods * float(np.einsum("i,i", influence, influence)))
 
 
 def _standard_errors(influence: Floats, alpha: float) -> tuple[float, float]:

@@ -78,7 +78,7 @@ class SharpeRatios(Result):
     @property
     def testable(self) -> Flags:
         """Trials that are neither dead nor too short."""
-        return ~self.dead & ~self.too_short
+        return ~self.dead & (self.n_periods >= MIN_PERIODS)
 
     @property
     def eligible(self) -> Flags:

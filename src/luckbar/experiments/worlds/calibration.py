@@ -12,7 +12,7 @@ from scipy.special import ndtri
 
 from luckbar.experiments.worlds.crossover import CrossoverGrid, regime_series
 from luckbar.experiments.worlds.normal import normal_returns
-from luckbar.stats.checks import Floats
+from luckbar.stats.checks import Floats, Ints
 from luckbar.support.jit import kernel
 
 type World = dict[str, Any]
@@ -57,8 +57,7 @@ def _trials(rng: np.random.Generator, world: World) -> Floats:
     span = world.get("overlap", 1)
     returns = _shocks(rng, (n_periods + span - 1, n_trials), world)
     if span > 1:
-        shifted = (returns[lag : lag + n_periods] for lag in range(span))
-        returns = sum(shifted, np.zeros(shape)) / math.sqrt(span)
+        returns = _overlap(returns, span)
     if "autoregression" in world:
         settings = world["autoregression"]
         _autoregress(returns, settings["phi"], round(settings.get("share", 1) * n_trials))
@@ -69,15 +68,15 @@ def _trials(rng: np.random.Generator, world: World) -> Floats:
         factor, volatility = _garch(rng, n_periods, **world["garch"])
         returns += np.outer(factor, rng.uniform(0, world.get("most_loading", 0), n_trials))
         returns *= volatility[:, None]
-    returns += planted_sharpes(world)
+    if "planted" in world or "skill_spread" in world:
+        returns += planted_sharpes(world)
     if "volatility_spread" in world:
         returns *= rng.lognormal(0, world["volatility_spread"], n_trials)
     if "time_in_market" in world:
         returns *= rng.random(shape) < world["time_in_market"]
     if "shortest_history" in world:
         length = rng.integers(world["shortest_history"], n_periods, n_trials, endpoint=True)
-        age = np.arange(n_periods)[:, None] - rng.integers(n_periods - length, endpoint=True)
-        returns[(age < 0) | (age >= length)] = np.nan
+        _keep_between(returns, rng.integers(n_periods - length, endpoint=True), length)
     return returns
 
 
@@ -121,6 +120,28 @@ def _variances(shocks: Floats, reaction: float, persistence: float) -> Floats:
         carried = (reaction * shocks[period - 1] ** 2 + persistence) * variance[period - 1]
         variance[period] = 1 - reaction - persistence + carried
     return variance
+
+
+@kernel()
+def _overlap(shocks: Floats, span: int) -> Floats:
+    """Moving sums of ``span`` periods, scaled to unit variance."""
+    sums, root = np.zeros((len(shocks) - span + 1, shocks.shape[1])), math.sqrt(span)
+    for period in range(len(sums)):
+        for lag in range(span):
+            for trial in range(shocks.shape[1]):
+                sums[period, trial] += shocks[period + lag, trial]
+        for trial in range(shocks.shape[1]):
+            sums[period, trial] /= root
+    return sums
+
+
+@kernel()
+def _keep_between(returns: Floats, start: Ints, length: Ints) -> None:
+    """Leave each trial a history of its own start and length, in place."""
+    for period in range(len(returns)):
+        for trial in range(returns.shape[1]):
+            is_alive = (start[trial] <= period) & (period < start[trial] + length[trial])
+            returns[period, trial] = returns[period, trial] if is_alive else np.nan
 
 
 @kernel()

@@ -27,6 +27,13 @@ def power_sums(values: Floats) -> Floats:
     return sums
 
 
+def weighted_power_sums(values: Floats, weights: Floats, centres: Floats) -> Floats:
+    """Three rows: each column's sums of ``weights * (value - centre)**p``, for p of 0, 1 and 2."""
+    sums = np.zeros((3, values.shape[1]))
+    _sweep(_add_weighted_powers, values, weights, centres, sums)
+    return sums
+
+
 def hashes(values: Floats) -> NDArray[np.uint64]:
     """A 64-bit hash of each column, in which all NaNs are alike and so are both zeros."""
     state = np.ones(values.shape[1], np.uint64)
@@ -48,7 +55,7 @@ def _read_only[Array: NDArray[Any]](values: Array) -> Array:
     return values
 
 
-def _sweep(function: Callable[..., None], values: NDArray[Any], out: NDArray[Any]) -> None:
+def _sweep(function: Callable[..., None], values: NDArray[Any], *others: NDArray[Any]) -> None:
     """Run a kernel over bands of columns that suit the memory order, large inputs on threads."""
     n_periods, n_trials = values.shape
     values = _read_only(values)
@@ -56,7 +63,7 @@ def _sweep(function: Callable[..., None], values: NDArray[Any], out: NDArray[Any
     step = max(_CELLS_PER_PIECE // max(n_periods, 1), 64)
 
     def run(start: int) -> None:
-        function(values, start, min(start + step, n_trials), band, out)
+        function(values, start, min(start + step, n_trials), band, *others)
 
     if n_trials <= step:
         run(0)
@@ -89,6 +96,23 @@ def _add_powers(values: Floats, start: int, stop: int, band: int, sums: Floats) 
                 s2[j] += square
                 s3[j] += square * gap
                 s4[j] += square * square
+
+
+@kernel()
+def _add_weighted_powers(
+    values: Floats, start: int, stop: int, band: int, weights: Floats, centres: Floats, sums: Floats
+) -> None:
+    for left in range(start, stop, band):
+        right = min(left + band, stop)
+        centre = centres[left:right]
+        s0, s1, s2 = sums[0, left:right], sums[1, left:right], sums[2, left:right]
+        for period in range(values.shape[0]):
+            row, weight = values[period, left:right], weights[period]
+            for j in range(right - left):
+                gap = row[j] - centre[j]
+                s0[j] += weight if gap == gap else 0.0
+                s1[j] += weight * gap if gap == gap else 0.0
+                s2[j] += weight * gap * gap if gap == gap else 0.0
 
 
 @kernel()

@@ -1,9 +1,9 @@
 """The kernel of `luckbar.max_sharpe_test`: every trial's score under random signs on its blocks.
 
 Four blocks can be signed in only sixteen ways. So those sums are tabulated, for eight trials side
-by side, and a resample's total is a quarter as many additions as there are blocks. Totals are turned
-into scores, and reduced at once to what the step-down needs, so nothing of size trials x resamples
-is kept.
+by side, and a resample's total is a quarter as many additions as there are blocks. Totals are
+turned into scores, and reduced at once to what the step-down needs, so nothing of size trials x
+resamples is kept.
 """
 
 from dataclasses import dataclass, replace
@@ -73,6 +73,8 @@ class NullScores:
 
     def widened(self, factor: float) -> NullScores:
         """With every positive null score multiplied by ``factor``, which is at least 1."""
+        if factor == 1:
+            return self
 
         def widen(scores: Floats) -> Floats:
             return np.maximum(scores, factor * scores)
@@ -140,42 +142,43 @@ def flip_signs(
     ``errors`` turn scores into Sharpe ratios, and ``packed_signs`` is resamples x blocks, eight
     signs a byte.
     """
-    figures = np.column_stack([scores, weights.concentration, left_skew, errors])
-    plain, mixed = ~weights.uses_fine, weights.uses_fine
-    groups = (
-        np.hstack([weights.coarse[plain], figures[plain]]),
-        np.hstack([weights.coarse[mixed], weights.fine, figures[mixed]]),
-    )
-    parts = [_flip_group(trials, packed_signs) for trials in groups if len(trials)]
-    return parts[0] if len(parts) == 1 else merge_null_scores(parts)
+    figures = np.array([scores, weights.concentration, left_skew, errors]).T
+    mixed = weights.uses_fine
+    trials = np.concatenate([weights.coarse, figures], axis=1)
+    if not len(weights.fine):
+        return _flip_group(trials, packed_signs)
+    with_fine = np.concatenate([weights.coarse[mixed], weights.fine, figures[mixed]], axis=1)
+    groups = trials[~mixed], with_fine  # apart, since fine weights make five times the work
+    return merge_null_scores([_flip_group(group, packed_signs) for group in groups if len(group)])
 
 
 def _flip_group(trials: Floats, packed_signs: NDArray[np.uint8]) -> NullScores:
     """The null scores of some trials, each a row of weights and then four figures."""
-    rising = np.argsort(trials[:, _SCORE])
-    lanes = rising.take(np.arange(-len(rising) % WIDTH + len(rising)), mode="clip")
-    tiles = trials[lanes.reshape(-1, WIDTH)].transpose(0, 2, 1).copy()  # the last fills spare lanes
     n_resamples, n_blocks = len(packed_signs), trials.shape[1] - 4
+    rising = trials[:, _SCORE].argsort()
     # For each resample: the start of its open interval, its highest score, which is that
     # interval's end, and its highest Sharpe ratio.
     state = np.full((3, n_resamples), -np.inf)
     table, lucky = aligned(n_blocks // 4, 16, WIDTH), aligned(_RESAMPLES_PER_BATCH, WIDTH)
+    tile = np.empty((trials.shape[1], WIDTH))
     spare = np.empty((len(trials) * _RESAMPLES_PER_BATCH, 3))
     closed = []
     for first in range(0, n_resamples, _RESAMPLES_PER_BATCH):
         signs = packed_signs[first : first + _RESAMPLES_PER_BATCH]
-        n_closed = _flip_tiles(tiles, signs, first, table, lucky, state, spare)
-        closed.append(spare[:n_closed].copy())
-    spans = np.concatenate([*closed, np.column_stack([np.arange(n_resamples), *state[:2]])])
-    resample, low, high = spans.T
+        n_closed = _flip_tiles(trials, rising, signs, first, tile, table, lucky, state, spare)
+        closed.append(spare[:n_closed].T.copy())
+    still_open = np.array([np.arange(n_resamples), state[0], state[1]])
+    resample, low, high = np.concatenate([*closed, still_open], axis=1)
     return NullScores(Exceedances(resample.astype(np.int64), low, high), state[1], state[2])
 
 
 @kernel(fastmath={"nnan", "nsz"})
 def _flip_tiles(
-    tiles: Floats,
+    trials: Floats,
+    rising: Ints,
     signs: NDArray[np.uint8],
     first: int,
+    tile: Floats,
     table: Floats,
     lucky: Floats,
     state: Floats,
@@ -183,13 +186,17 @@ def _flip_tiles(
 ) -> int:
     """Extend each resample's open interval [low, high], or close it and open the next.
 
-    Trials come in rising order of their observed scores. ``signs`` are the resamples from ``first``
-    on, and ``table`` and ``lucky`` are working space. Returns how many intervals are in ``closed``.
+    Trials are taken in ``rising`` order of their observed scores, eight to a tile. ``signs`` are
+    the resamples from ``first`` on, and the next three arrays are working space. Returns how many
+    intervals it wrote to ``closed``.
     """
     low, high, best_sharpe = state[0, first:], state[1, first:], state[2, first:]
     n_closed = 0
-    for t in range(len(tiles)):
-        tile = tiles[t]
+    for top in range(0, len(trials), WIDTH):
+        for k in range(WIDTH):
+            trial = rising[min(top + k, len(trials) - 1)]  # the last fills spare lanes
+            for i in range(len(tile)):
+                tile[i, k] = trials[trial, i]
         _tabulate(tile, table)
         for b in range(len(signs)):
             left = right = spread(0.0)
