@@ -1,62 +1,99 @@
-"""What `placebo_test` adds to the bare reruns of a search, on two cores and on large inputs."""
+"""What a placebo test adds to the bare reruns of a search, on two cores and on large inputs.
 
+Every search passes, so all its reruns are needed, and they are kept as they are by default. The
+times of 50 ms searches are of new processes, and include the start of the workers.
+"""
+
+import argparse
+import json
+import shutil
 import sys
 import tempfile
 import time
 from contextlib import chdir
-from functools import partial
 
+import _timed_search
 import numpy as np
 import pandas as pd
-from measure import Table, Timing, time_call
+from measure import LUCKBAR, Table, time_process
 
 from luckbar import placebo_test
 
-N_RUNS = 100  # the real run and 99 reruns
-SHAPES = {"a million periods": (1_000_000, 1), "500 assets, 2,520 periods": (2520, 500)}
+SHAPES = ((2520, 1), (1_000_000, 1), (2520, 500))
+TEN_TIMES = ((10_000_000, 1), (2520, 5000))
 
 
 def trending(n_periods: int, n_assets: int) -> pd.DataFrame:
     """Prices with an edge so plain that no test stops early."""
-    noise = np.random.default_rng(0).normal(0, 0.001, (n_periods + 1, n_assets))
-    dates = pd.date_range("2000", periods=n_periods, freq="h")
-    return pd.DataFrame(100 * np.exp(np.cumsum(noise[1:] + noise[:-1], axis=0)), dates)
+    noise = np.random.default_rng(0).normal(0, 0.0001, (n_periods + 1, n_assets))
+    dates = pd.date_range("2000", periods=n_periods, freq="min", name="Date")
+    prices = 100 * np.exp(np.cumsum(noise[1:] + noise[:-1], axis=0))
+    return pd.DataFrame(prices, dates).add_prefix("asset ")
 
 
-def search(prices: pd.DataFrame, seconds: float) -> np.ndarray:
-    """A trend rule, which then keeps its core busy until ``seconds`` have passed."""
-    end = time.thread_time() + seconds
-    moves = np.diff(np.log(prices.to_numpy()), axis=0)
-    returns = (np.sign(moves[:-1]) * moves[1:]).mean(axis=1)
-    while time.thread_time() < end:
-        sum(range(1000))
-    return returns
+def in_python(jobs: int, *n_reruns: int) -> list[dict[str, float]]:
+    arguments = ("prices.csv", str(jobs), *map(str, n_reruns))
+    return json.loads(time_process([sys.executable, "rules.py", *arguments]).stdout)
 
 
-def timed(prices: pd.DataFrame, each: float, **options: int) -> Timing:
-    """A whole test, which keeps its reruns as it does by default."""
-    test = partial(placebo_test, partial(search, seconds=each), prices, fresh=True, **options)
-    timing = time_call(test, repeats=1, warm_up=False)
-    assert timing.value.n_reruns == timing.value.max_reruns
-    return timing
+def as_command(jobs: int, n_reruns: int) -> float:
+    options = ("--search=rules:search", "--fresh", f"--jobs={jobs}", f"--reruns={n_reruns}")
+    return time_process([*LUCKBAR, "placebo", "prices.csv", *options]).wall
+
+
+def overhead() -> Table:
+    table, bare = Table("Added to 100 runs of 50 ms, in CPU time"), 100 * _timed_search.SECONDS
+    first, second = (100 * (one["cpu"] / bare - 1) for one in in_python(1, 99, 99))
+    table.add("the first call, with its imports", first, "%")
+    table.add("a later call", second, "%", at_most=5)
+    return table
+
+
+def two_workers(n_reruns: int) -> Table:
+    table = Table(f"Two workers against one on {n_reruns} reruns of 50 ms, by the clock")
+    for name, seconds in (
+        ("in Python", lambda jobs: in_python(jobs, n_reruns)[0]["wall"]),
+        ("the command", lambda jobs: as_command(jobs, n_reruns)),
+    ):
+        one, two = seconds(1), seconds(2)
+        table.add(name, one / two, "x", at_least=1.8, note=f"{one:.2f} s and {two:.2f} s")
+    return table
+
+
+def sizes(shapes: tuple[tuple[int, int], ...]) -> Table:
+    table = Table("Periods x assets: CPU seconds of the test itself")
+    for shape in shapes:
+        before, each = own_seconds(trending(*shape))
+        table.add("{:,} x {:,}, before the first run".format(*shape), before, "s")
+        table.add("{:,} x {:,}, each rerun".format(*shape), each, "s")
+    return table
+
+
+def own_seconds(prices: pd.DataFrame) -> tuple[float, float]:
+    """With a search that costs nothing and always ties, so that the test stops at ten reruns."""
+    times = [time.process_time()]
+    options = {"n_reruns": 199, "jobs": 1, "fresh": True}
+    placebo_test(len, prices, progress=lambda *_: times.append(time.process_time()), **options)
+    return times[1] - times[0], float(np.diff(times[2:]).mean())
+
+
+PARTS = {
+    "overhead": overhead,
+    "workers": lambda: two_workers(99),
+    "more_reruns": lambda: two_workers(299),
+    "sizes": lambda: sizes(SHAPES),
+    "ten_times": lambda: sizes(TEN_TIMES),
+}
 
 
 def main() -> int:
-    table, prices = Table("placebo_test, in CPU time"), trending(2520, 1)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", choices=PARTS)
+    parts = parser.parse_args().parts or PARTS
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        table.add("the first call, without a search", timed(prices, 0, jobs=1).cpu, "s")
-        bare = time_call(
-            lambda: [search(prices, 0.05) for _ in range(N_RUNS)], repeats=1, warm_up=False
-        )
-        one = timed(prices, 0.05, jobs=1)
-        table.add("added to 100 runs of 50 ms", 100 * (one.cpu / bare.cpu - 1), "%", at_most=5)
-        two = timed(prices, 0.05, jobs=2)
-        table.add("two workers against one, by the clock", one.wall / two.wall, "x", at_least=1.8)
-        for label, shape in SHAPES.items():
-            table.add(
-                f"20 runs on {label}", timed(trending(*shape), 0, jobs=1, n_reruns=19).cpu, "s"
-            )
-    return table.status
+        trending(2520, 1).to_csv("prices.csv")
+        shutil.copy(_timed_search.__file__, "rules.py")
+        return max(PARTS[part]().status for part in parts)
 
 
 if __name__ == "__main__":

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 import pytest
 from click.testing import CliRunner
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from luckbar import InputError, placebo_test
 from luckbar.cli.main import main
@@ -102,6 +103,30 @@ def test_workers_give_the_same_result_to_a_search_that_is_random_and_spoils_its_
     one, two = (placebo_test(search, prices, n_reruns=19, jobs=j, keep=False) for j in (1, 2))
     assert one.to_dict() == two.to_dict() and len(set(one.placebo_scores)) == 19
     assert (prices == TRENDS).all() and random.getstate() == state
+
+
+def test_a_search_gets_one_thread_of_openmp_and_of_every_blas():
+    pytest.importorskip("sklearn.ensemble")
+
+    def most_threads(_):
+        return max(pool["num_threads"] for pool in threadpool_info())
+
+    with threadpool_limits(2):
+        assert placebo_test(most_threads, TRENDS, **HERE).score == 1
+        assert most_threads(None) == 2
+
+
+@pytest.mark.slow
+def test_workers_import_the_named_module_before_the_search_that_it_takes_from_elsewhere():
+    Path("lib").mkdir()
+    Path("lib/inner.py").write_text(
+        "import os\ndef search(p):\n    return p[9] * int(os.environ['SCALE'])\n"
+    )
+    Path("outer.py").write_text(
+        "import os, sys\nsys.path.insert(0, os.path.abspath('lib'))\nos.environ['SCALE'] = '2'\n"
+        "from inner import search\n"
+    )
+    assert placebo_test("outer:search", TRENDS, jobs=2).score == 2 * TRENDS[9]
 
 
 def test_an_interrupted_test_goes_on_unless_something_has_changed():

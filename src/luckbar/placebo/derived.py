@@ -5,9 +5,9 @@ A rule that follows the trend then loses on every placebo, and so it passes on p
 """
 
 import numpy as np
-lazy from scipy.stats import rankdata
 
 from luckbar.stats.checks import Flags, Floats
+from luckbar.stats.ranks import standard_ranks
 
 _WINDOWS = (1, 2, 3, 5, 10, 20, 50, 100, 200)
 _FEWEST_PERIODS = 60
@@ -23,17 +23,15 @@ def follow_prices(columns: Floats, closes: Floats) -> Flags:
     found, n_periods = np.zeros(columns.shape[1], bool), len(columns)
     if n_periods < _FEWEST_PERIODS:
         return found
-    changes = _standard_ranks(np.diff(columns, axis=0, prepend=np.nan))
-    ends = np.clip(np.arange(n_periods)[:, None] - [-1, *_WINDOWS], 0, n_periods - 1)
-    for level in np.log(closes).T:
-        basis = np.linalg.qr(_standard_ranks(level[:, None] - level[ends])).Q
-        unexplained = 1 - ((basis.T @ changes) ** 2).sum(axis=0)
-        found |= 1 - unexplained * n_periods / (n_periods - basis.shape[1]) > _MOST_EXPLAINED
+    changes = standard_ranks(np.diff(columns.T, prepend=np.nan))
+    periods, lags = np.arange(n_periods), (-1, *_WINDOWS)
+    returns = np.empty((len(lags), n_periods))
+    for closes_of_one in closes.T:
+        level = np.log(closes_of_one)
+        for row, lag in zip(returns, lags, strict=True):
+            row[:] = standard_ranks(level - level.take(periods - lag, mode="clip"))
+        correlations = returns @ changes.T
+        slopes = np.linalg.lstsq(returns @ returns.T, correlations, rcond=1e-10)[0]
+        unexplained = 1 - (slopes * correlations).sum(axis=0)
+        found |= 1 - unexplained * n_periods / (n_periods - len(lags)) > _MOST_EXPLAINED
     return found
-
-
-def _standard_ranks(values: Floats) -> Floats:
-    """Each column's ranks with mean 0 and length 1. A gap gets 0."""
-    middle = (np.count_nonzero(~np.isnan(values), axis=0) + 1) / 2
-    ranks = np.nan_to_num(rankdata(values, axis=0, nan_policy="omit") - middle)
-    return np.asarray(ranks / np.maximum(np.linalg.norm(ranks, axis=0), 1e-300))

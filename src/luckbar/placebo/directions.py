@@ -225,12 +225,11 @@ class _Part:
         changes: Floats = np.vecmat(slopes, self.exposures)
         changes *= self.variances
         changes -= losses[:, None] * centred
-        if self.trend:
-            for row in np.flatnonzero(draws.are_damped):
-                trend = self.trend(centred + changes[row])
-                trend *= self.moving
-                trend -= self.variances * (trend.sum(axis=1) / self.total_variances)[:, None]
-                changes[row] -= _DAMPING * trend
+        if self.trend and draws.are_damped.any():
+            trend = self.trend(centred + changes[draws.are_damped])
+            trend *= self.moving
+            trend -= self.variances * (trend.sum(axis=-1) / self.total_variances)[..., None]
+            changes[draws.are_damped] -= _DAMPING * trend
         return changes
 
 

@@ -133,8 +133,8 @@ def _calendar(tables: list[PriceTable], where: str) -> tuple[Any, list[Ints]]:
     """The distinct times of all tables, and the period of each table's rows."""
     times = [table.times for table in tables if table.times is not None]
     if len(times) == len(tables) and len({one.dtype.kind for one in times}) == 1:
-        distinct = np.unique(np.concatenate(times))
-        return distinct, [np.searchsorted(distinct, one) for one in times]
+        distinct, periods = np.unique(np.concatenate(times), return_inverse=True)
+        return distinct, np.split(periods, np.cumsum([len(one) for one in times])[:-1])
     if times or len({len(table.values) for table in tables}) > 1:
         mend = "Give them all dates, or give them all the same rows."
         raise InputError("The tables of prices cannot be lined up.", where, mend)

@@ -7,11 +7,12 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from types import ModuleType
 from typing import Any, TextIO, TypedDict
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 lazy import pandas as pd
 
 from luckbar.errors import InputError
@@ -65,13 +66,27 @@ class Rerun:
         # Nothing goes to the standard output, and a worker shows only what the real run prints.
         log = sys.stderr if number == REAL or os.getpid() == self.home_process else _nowhere()
         try:
-            with _global_generators_seeded(rng), redirect_stdout(log), redirect_stderr(log):
+            with (
+                _thread_pools(len(sys.modules)).limit(limits=1),
+                _global_generators_seeded(rng),
+                redirect_stdout(log),
+                redirect_stderr(log),
+            ):
                 found = self.search(prices)
             return _outcome(found, is_real=number == REAL)
         except (Exception, SystemExit) as error:
             if (traceback := error.__traceback__) is not None:
                 error.__traceback__ = traceback.tb_next  # leaves out this function
             return {"error": explain(error)}
+
+
+@lru_cache(maxsize=1)
+def _thread_pools(_n_modules: int) -> ThreadpoolController:
+    """Those of OpenMP and of every BLAS, looked for again whenever more has been imported.
+
+    Workers that each use every core are several times slower than one.
+    """
+    return ThreadpoolController()
 
 
 @cache
@@ -111,7 +126,7 @@ def _outcome(found: Any, *, is_real: bool) -> RunOutcome:
         "n_returns": len(returns),
     }
     if is_real and hasattr(found, "iloc") and isinstance(found.index, pd.DatetimeIndex):
-        dates = np.unique(found.index.dropna().tz_localize(None).to_numpy())
+        dates = found.index.dropna().tz_localize(None).sort_values().unique().to_numpy()
         outcome["periods_per_year"] = infer_frequency(dates).periods_per_year
     return outcome
 

@@ -161,7 +161,7 @@ def _rows_by_symbol(table: Table, times: _Times, where: str) -> list[Ints]:
         return [np.arange(table.n_rows)]
     texts = [table.labels(name) for name in table.names if table.is_text(name)]
     for codes, labels in sorted(texts, key=lambda found: len(found[1])):
-        if len(np.unique(period * len(labels) + codes)) == table.n_rows:
+        if np.diff(np.sort(period * len(labels) + codes)).all():
             return np.split(np.argsort(codes, kind="stable"), np.cumsum(np.bincount(codes))[:-1])
     cause = f"The date {spell_time(distinct[np.argmax(counts > 1)])} is repeated."
     raise InputError(cause, where, "Remove the repeats, or add a column with each row's symbol.")

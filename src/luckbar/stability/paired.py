@@ -159,7 +159,9 @@ def summarise(block: Block, axis: Axis, plan: Plan, chosen: str | None = None) -
         unit=unit,
         n_units=units.shape[1],
         points=dict(zip(axis.grid, points, strict=True)),
-        asset_optima=dict(zip(block.assets, [axis.grid[i] for i in own_best.tolist()], strict=True)),
+        asset_optima=dict(
+            zip(block.assets, [axis.grid[i] for i in own_best.tolist()], strict=True)
+        ),
     )
 
 

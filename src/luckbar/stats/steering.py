@@ -39,6 +39,7 @@ from collections.abc import Callable
 import numpy as np
 
 from luckbar.stats.checks import Floats, Ints
+from luckbar.stats.ranks import standard_ranks
 
 MOST_COMPARED = 1000
 """Trials up to which every pair's correlation is computed, to find their parents."""
@@ -126,7 +127,7 @@ def crowds_the_best(sharpe: Floats, load: Callable[[Ints], Floats] | None = None
         return False
     nearest = np.sort(_correlations(load(live)), axis=1)[:, -1 - _N_NEAREST : -1].mean(axis=1)
     is_related = np.median(nearest) >= _UNRELATED
-    return bool(is_related and _standard_ranks(sharpe[live]) @ _standard_ranks(nearest) > _CROWDED)
+    return bool(is_related and standard_ranks(sharpe[live]) @ standard_ranks(nearest) > _CROWDED)
 
 
 def is_sorted(sharpe: Floats) -> bool:
@@ -155,17 +156,20 @@ def parents_advantage(scores: Floats, parents: Ints) -> float:
 
 
 def _correlations(returns: Floats) -> Floats:
-    deviations = np.nan_to_num(returns - np.nanmean(returns, axis=0), copy=False)
-    lengths = np.linalg.norm(deviations, axis=0)
-    deviations /= np.where(lengths > 0, lengths, 1)
-    return np.asarray(deviations.T @ deviations)
+    present = ~np.isnan(returns)
+    deviations = returns - returns.mean(axis=0, where=present)
+    deviations[~present] = 0
+    products = deviations.T @ deviations
+    lengths = np.sqrt(products.diagonal())
+    lengths[lengths == 0] = 1
+    return np.asarray(products / lengths / lengths[:, None])
 
 
 def _rise(scores: Floats) -> float:
     """The larger of two statistics that are standard normal for scores in random order."""
     bulk = scores[scores <= np.quantile(scores, _BULK)]
     n = len(bulk)
-    spearman = _standard_ranks(bulk) @ _standard_ranks(np.arange(n, dtype=np.float64))
+    spearman = standard_ranks(bulk) @ standard_ranks(np.arange(n, dtype=np.float64))
     lags = range(1, _CLOSE_IN_ORDER + 1)
     kendall = sum(np.sign(bulk[lag:] - bulk[:-lag]).sum() for lag in lags)
     n_earlier = np.minimum(np.arange(n), _CLOSE_IN_ORDER)
@@ -175,14 +179,6 @@ def _rise(scores: Floats) -> float:
 
 def _autocorrelations_of_steps(scores: Floats) -> tuple[float, float]:
     """The rank autocorrelation of the scores' differences at lag 1, and their highest later one."""
-    steps = _standard_ranks(np.diff(scores))
+    steps = standard_ranks(np.diff(scores))
     autocorrelations = np.fft.irfft(np.abs(np.fft.rfft(steps, 2 * len(steps))) ** 2)
     return float(autocorrelations[1]), float(autocorrelations[2 : len(scores) // 2].max())
-
-
-def _standard_ranks(values: Floats) -> Floats:
-    """Midranks with mean 0 and length 1, or all 0 if the values are equal."""
-    ordered = np.sort(values)
-    ranks = ordered.searchsorted(values, "left") + ordered.searchsorted(values, "right")
-    centred = ranks - ranks.mean()
-    return np.asarray(centred / (np.linalg.norm(centred) or 1.0))
