@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from luckbar import InputError, audit, max_sharpe_test
-from luckbar.search import findings, options, scan
+from luckbar.search import budget, findings, options, scan
 from luckbar.tables import returns
 from luckbar.tables.batches import store
 
@@ -33,9 +33,9 @@ def test_groups_and_threads_change_nothing(untidy, monkeypatch, width, n_threads
     monkeypatch.setattr(scan, "MOST_HELD", 0)
     monkeypatch.setenv("LUCKBAR_THREADS", n_threads)
     grouped = audit(untidy, **OPTIONS).to_dict()
-    for found in (whole, grouped):  # the other checks need all the trials at once
-        checks = found["cross_checks"]
-        found["cross_checks"] = [checks[key] for key in ("haircuts", "reality_check", "spa")]
+    band = whole["cross_checks"]["deflated_sharpe"]["band"]
+    band[:] = [at for at in band if at["count"] != "clustering"]  # it needs all the trials at once
+    del grouped["cross_checks"]["skipped"]["clustering"]
     assert rounded(grouped) == rounded(whole)
 
 
@@ -56,12 +56,12 @@ def test_a_streamed_file_gets_the_answer_of_a_loaded_one(untidy, tmp_path, monke
 def test_past_its_limit_a_cross_check_is_skipped_by_name(untidy, monkeypatch):
     whole = audit(untidy, n_resamples=199, n_blocks=4)
     monkeypatch.setattr(scan, "MOST_HELD", 1000)
-    monkeypatch.setattr(scan, "_MOST_BLOCK_SUMS", 1000)
+    monkeypatch.setattr(budget, "_MOST_BLOCK_SUMS", 1000)
     found = audit(untidy, n_resamples=199)
     assert (found.verdict, found.after_selection) == (whole.verdict, whole.after_selection)
-    assert set(found.cross_checks.skipped) == {"effective_trials", "pbo", "reality_check", "spa"}
+    assert set(found.cross_checks.skipped) == {"clustering", "reality_check", "spa"}
     assert "Skipped: Reality Check, SPA. They would take" in str(found)
-    assert "Skipped: effective counts" in found.to_html()
+    assert "Skipped: clustering" in found.to_html()
 
 
 def test_json_lists_the_best_trials_and_the_frame_has_all(untidy, monkeypatch):

@@ -11,7 +11,6 @@ from luckbar.search.scan import SearchScan
 from luckbar.search.trials import Trials
 from luckbar.stats.checks import Seed
 from luckbar.stats.matrix import ReturnsMatrix
-from luckbar.stats.resampling_scan import BootstrapScan
 
 NEEDS_RETURNS = "It needs every trial's returns."
 
@@ -33,8 +32,8 @@ class Evidence:
         Whether the winner failed because its trades do not bear out its Sharpe ratio.
     is_steered
         Whether the trials were chosen by their scores on these periods.
-    n_blocks, rng
-        The user's options.
+    rng
+        The user's seed.
     """
 
     trials: Trials
@@ -45,7 +44,6 @@ class Evidence:
     scan: SearchScan | None = None
     is_capped: bool = False
     is_steered: bool = False
-    n_blocks: int | None = None
     rng: Seed = 0
 
     @property
@@ -57,25 +55,20 @@ class Evidence:
             "periods_per_year": self.trials.periods_per_year,
         }
 
+    def require_scan(self) -> SearchScan:
+        """The pass over the returns."""
+        if self.scan is None:
+            raise InputError(NEEDS_RETURNS)
+        return self.scan
+
     @cached_property
     def returns(self) -> ReturnsMatrix:
         """The excess returns of the trials that can win, in the form that the methods take."""
-        if self.scan is None:
-            raise InputError(NEEDS_RETURNS)
-        if self.scan.held is None:
+        if (held := self.require_scan().held) is None:
             raise InputError(
                 f"Past {MOST_HELD:,} returns the trials are never all in memory at once."
             )
-        return self.scan.held.eligible()
-
-    @property
-    def bootstrap(self) -> BootstrapScan:
-        """The scan for the Reality Check and SPA."""
-        if self.scan is None:
-            raise InputError(NEEDS_RETURNS)
-        if self.scan.summary.bootstrap is None:
-            raise InputError(self.scan.why_no_bootstrap)
-        return self.scan.summary.bootstrap
+        return held.eligible()
 
     def why_a_pass_differs(self, usual_reason: str) -> str:
         """Why a method that sees only Sharpe ratios passes a winner that failed."""

@@ -235,7 +235,7 @@ class CrossCheck:
     title, question, summary
         Its line in the report: what it is called, what it asks, and its figures.
     mark
-        Its own verdict in a word: "pass", "fail" or "mixed"; "low", "usual" or "high"; or "".
+        Its own verdict in a word: "pass", "fail", "mixed", "close", "low", "usual", "high" or "".
     disagreement
         If it disagrees with the verdict, a clause that says why.
     result, json

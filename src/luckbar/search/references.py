@@ -1,23 +1,18 @@
 """The yardstick that an audit's options ask for, and what is assumed in building it."""
 
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from luckbar.errors import InputError
 from luckbar.search.options import AuditOptions
 from luckbar.search.yardstick import Baseline, Yardstick
-from luckbar.stats.checks import Floats
 from luckbar.stats.sharpe import MIN_PERIODS
 from luckbar.support.wording import counted, listing, quote
-from luckbar.tables.reader import read_aligned
+from luckbar.tables.factors import MOST_FACTORS, read_factors
 from luckbar.tables.references import require_units
 from luckbar.tables.returns import Returns
-from luckbar.tables.trials.kinds import BILL
 
-_MOST_FACTORS = 20
 # A series with a higher annual Sharpe ratio is a rate of interest. It has too little risk to have
 # a beta on, and a regression could not tell it from alpha.
 _HIGHEST_SHARPE = 8.0
@@ -25,12 +20,18 @@ _HIGHEST_SHARPE = 8.0
 
 def build_yardstick(data: Returns, options: AuditOptions) -> tuple[Yardstick, tuple[str, ...]]:
     """The yardstick, and sentences on it for the list of assumptions."""
-    told: list[str] = []
-    factors, bill_rate = _read_factors(data, options, told)
+    found = read_factors(options.factors, data)
+    factors, bill_rate, told = found.series, found.bill_rate, list(found.assumptions)
+    if len(factors) > MOST_FACTORS:
+        raise InputError(
+            f"{options.spell('factors')} gives {counted(len(factors), 'factor')}.",
+            mend=f"Give 1 to {MOST_FACTORS}, as in {options.spell('factors', 'ff.csv:SMB,HML')}.",
+        )
     risk_free, benchmarks = data.risk_free, data.benchmarks
     if risk_free is None and bill_rate is not None:
+        require_units(bill_rate.panel, "units")
         require_units(data, "units")
-        risk_free = bill_rate
+        risk_free = bill_rate.values
         told.append(
             "The factors' risk-free return is taken from every trial; if the trials are long-short "
             f"or already in excess of it, pass {options.spell('risk_free', 0)}."
@@ -55,48 +56,6 @@ def build_yardstick(data: Returns, options: AuditOptions) -> tuple[Yardstick, tu
     if yardstick.regressor_names:
         _check_regressors(data, options, yardstick)
     return yardstick, (*told, *_on_the_yardstick(yardstick, options))
-
-
-def _read_factors(
-    data: Returns, options: AuditOptions, told: list[str]
-) -> tuple[dict[str, Floats], Floats | None]:
-    """The factors by name, and the risk-free return if their file has one."""
-    factors: dict[str, Floats] = {}
-    bill_rate = None
-    for given in options.factors:
-        source, columns = _file_and_columns(given, options)
-        panel, aligned = read_aligned(source, data, data.options)
-        told.extend(panel.assumptions)
-        found = dict(zip(panel.names, aligned.T, strict=True))
-        for name in [name for name in found if BILL.match(name) and name not in columns]:
-            if data.risk_free is None:
-                require_units(panel, "units")
-            bill_rate = found.pop(name)
-        for name in columns or found:
-            if name not in found:
-                mend = f"Its factors are {listing(list(found), _MOST_FACTORS)}."
-                raise InputError(f"There is no factor {quote(name)}.", panel.source, mend)
-            if name in factors and not np.array_equal(factors[name], found[name], equal_nan=True):
-                cause = f"Two different factors are called {quote(name)}."
-                raise InputError(cause, panel.source, "Rename one of them.")
-            factors[name] = found[name]
-    if options.factors and not 0 < len(factors) <= _MOST_FACTORS:
-        raise InputError(
-            f"{options.spell('factors')} gives {counted(len(factors), 'factor')}.",
-            mend=f"Give 1 to {_MOST_FACTORS}, as in {options.spell('factors', 'ff.csv:SMB,HML')}.",
-        )
-    return factors, bill_rate
-
-
-def _file_and_columns(given: Any, options: AuditOptions) -> tuple[Any, list[str]]:
-    """A source and its chosen columns, from "FILE:A,B"; any other source stands for them all."""
-    if not isinstance(given, str) or Path(given).expanduser().exists():
-        return given, []
-    path, _, columns = given.rpartition(":")
-    if not (path and Path(path).expanduser().exists()):
-        cause = f"{options.spell('factors', given)} is not a file."
-        raise InputError(cause, mend="Give FILE, or FILE:A,B for some of its columns.")
-    return path, [name.strip() for name in columns.split(",")]
 
 
 def _name(data: Returns, options: AuditOptions, factors: list[str]) -> tuple[Baseline, str]:

@@ -55,14 +55,14 @@ def _judge(sample: JudgedReturns, options: AuditOptions, choice: HoldoutChoice |
     n_unseen = 0 if choice else options.unseen_trials(data)
     named = None if choice else options.named_trial(data)
     scan = scan_search(sample, options)
-    summary, moments = scan.summary, scan.summary.moments
+    summary, moments, signs = scan.summary, scan.summary.moments, scan.plan.signs
     position = choose_winner(moments, named, data.source)
     winner = describe_winner(moments, position, frequency)
 
     test = None
     if not is_too_short(winner):
         test = conclude_max_sharpe(
-            summary.max_sharpe, moments, scan.signs, alpha=alpha, n_unseen=n_unseen
+            summary.max_sharpe, moments, signs, alpha=alpha, n_unseen=n_unseen
         )
     trials = _trials(data, summary, test)
     if choice:
@@ -75,7 +75,7 @@ def _judge(sample: JudgedReturns, options: AuditOptions, choice: HoldoutChoice |
         trials = trials.without_passes()
     counts = Counts.of(moments, n_unseen, n_duplicates=int(trials.duplicates.sum()))
     verdict = Verdict.of(
-        trials, position, alpha, "max_sharpe_test", scan.signs.n_resamples, doubt, unsettled
+        trials, position, alpha, "max_sharpe_test", signs.n_resamples, doubt, unsettled
     )
 
     luck_bar = selected = more = lucky_maxima = None
@@ -98,7 +98,6 @@ def _judge(sample: JudgedReturns, options: AuditOptions, choice: HoldoutChoice |
         verdict=verdict.by_p_value(),
         scan=scan,
         is_steered=unsettled is not None,
-        n_blocks=options.n_blocks,
         rng=options.rng,
     )
     spread, yardstick = spread_of_trials(sample, moments, position), sample.yardstick

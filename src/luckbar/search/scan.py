@@ -1,7 +1,8 @@
-"""The one pass over a search's returns, on resamples that all its trials share.
+"""The pass over a search's returns, on resamples that all its trials share.
 
 A search that fits in memory is scanned whole. A larger one is scanned a group of columns at a time,
 on threads or on a cluster, and the groups' summaries are merged. The result is the same.
+Only the Reality Check and SPA may need a second pass, with more resamples.
 """
 
 from collections.abc import Callable, Sequence
@@ -12,10 +13,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from luckbar.errors import InputError
-from luckbar.search.options import RESAMPLES_IN_THE_TAIL, AuditOptions
+from luckbar.search import budget
+from luckbar.search.options import AuditOptions
 from luckbar.search.sample import MOST_HELD, JudgedGroup, JudgedReturns
-from luckbar.stats.block_length import automatic_block_length
 from luckbar.stats.checks import Floats, Ints
+from luckbar.stats.effective_trials import (
+    SPECTRAL_METHODS,
+    CountsPlan,
+    CountsScan,
+    merge_counts_scans,
+    plan_counts,
+    scan_counts,
+)
 from luckbar.stats.kernels.resamples import Resamples
 from luckbar.stats.matrix import ReturnsMatrix
 from luckbar.stats.max_sharpe import (
@@ -25,16 +34,37 @@ from luckbar.stats.max_sharpe import (
     merge_max_sharpe_scans,
     scan_trials,
 )
-from luckbar.stats.resampling import DEFAULT_RESAMPLES, stationary_bootstrap
+from luckbar.stats.pbo import DEFAULT_BLOCKS
+from luckbar.stats.pbo_scan import PboPlan, PboScan, merge_pbo_scans, plan_pbo, scan_pbo
 from luckbar.stats.resampling_scan import BootstrapScan, merge_scans
 from luckbar.stats.sharpe import SharpeRatios, column_moments, join_moments
-from luckbar.stats.superiority_family import scan_group
+from luckbar.stats.superiority_family import conclude_tests, scan_group
 from luckbar.support.threads import map_in_turns, scan_and_merge, thread_count
 lazy from luckbar.support.pool import open_pool
 
-_MOST_BLOCK_SUMS = 2 * 10**11  # about two minutes of one core
 _MOST_GROUPS_AT_ONCE = 4  # each is in memory while it is scanned
 _GROUPS_PER_TURN = 12
+
+
+@dataclass(frozen=True)
+class ScanPlan:
+    """The random draws that all the trials share.
+
+    Attributes
+    ----------
+    periods
+        The rows that are resampled.
+    signs, resamples
+        For the verdict, and for the Reality Check and SPA unless those are skipped.
+    pbo, counts
+        For PBO, and for the effective counts unless all the returns are held.
+    """
+
+    periods: Ints
+    signs: RandomSigns
+    resamples: Resamples | None
+    pbo: PboPlan
+    counts: CountsPlan | None
 
 
 @dataclass(frozen=True)
@@ -47,8 +77,8 @@ class TrialsSummary:
         Each trial's Sharpe ratio and moments, and the number by which duplicates are found.
     plain_sharpe
         Each trial's Sharpe ratio with nothing taken from its returns.
-    max_sharpe, bootstrap
-        Their scans for the verdict, and for the Reality Check and SPA unless those are skipped.
+    max_sharpe, bootstrap, pbo, counts
+        Their scans for each part of the `ScanPlan`.
     """
 
     moments: SharpeRatios
@@ -56,6 +86,8 @@ class TrialsSummary:
     plain_sharpe: Floats
     max_sharpe: MaxSharpeScan
     bootstrap: BootstrapScan | None
+    pbo: PboScan
+    counts: CountsScan | None
 
 
 @dataclass(frozen=True)
@@ -64,26 +96,26 @@ class SearchScan:
 
     Attributes
     ----------
-    summary, signs
-        The summary of all the trials, and the verdict's resamples.
-    why_no_bootstrap
-        Why the Reality Check and SPA were skipped, if they were.
+    summary, plan
+        The summary of all the trials, and the draws behind it.
+    rounds
+        The numbers of resamples for the Reality Check and SPA, or why those were skipped.
     held
         All the returns, unless there are more than `MOST_HELD`.
     """
 
     summary: TrialsSummary
-    signs: RandomSigns
-    why_no_bootstrap: str
+    plan: ScanPlan
+    rounds: budget.BootstrapRounds | str
     held: ReturnsMatrix | None
 
 
 def scan_search(sample: JudgedReturns, options: AuditOptions) -> SearchScan:
-    """Read every trial, and reduce it to what the verdict and the bootstrap tests need."""
-    data = sample.data
-    signs = draw_signs(options.resamples_for(sample.n_periods, data.n_trials), options.rng)
+    """Read every trial, and reduce it to what the verdict and the cross-checks need."""
+    data, rng, shape = sample.data, options.rng, (sample.n_periods, sample.data.n_trials)
+    signs = draw_signs(options.resamples_for(*shape), rng)
     # The pilot is the trials from which the bootstrap's block length is chosen.
-    held = None
+    held = counts = None
     if sample.n_periods * data.n_trials <= MOST_HELD:
         everyone = np.arange(data.n_trials)
         as_read = sample.as_read(everyone)
@@ -93,24 +125,61 @@ def scan_search(sample: JudgedReturns, options: AuditOptions) -> SearchScan:
     else:
         as_read, values = sample.groups[0].load()
         pilot = ReturnsMatrix.of(values, column_moments(values))
-        periods = np.flatnonzero(sample.yardstick.covers(sample.n_periods))
+        covered = sample.yardstick.covers(sample.n_periods)
+        periods, methods = np.flatnonzero(covered), budget.affordable_counts(*shape, is_held=False)
+        counts = plan_counts(
+            covered,
+            has_spectrum=SPECTRAL_METHODS[0] in methods,
+            n_resamples=budget.resamples_for_counts(*shape),
+            rng=rng,
+        )
 
-    resamples, why_no_bootstrap = None, ""
+    rounds: budget.BootstrapRounds | str
     try:
-        resamples = _bootstrap(options, pilot, signs.n_resamples, len(periods), data.n_trials)
+        rounds = budget.bootstrap_rounds(
+            options, pilot, signs.n_resamples, len(periods), data.n_trials
+        )
+        resamples = rounds.draw(rounds.first, rng)
     except InputError as refusal:
         if options.block_length is not None:  # the user asked for these tests
             raise
-        why_no_bootstrap = refusal.cause
+        rounds, resamples = refusal.cause, None
+    pbo = plan_pbo(len(periods), data.n_trials, int(options.n_blocks or DEFAULT_BLOCKS), rng)
+    plan = ScanPlan(periods, signs, resamples, pbo, counts)
 
     if held is not None and not options.scheduler:
-        summary = _summarise(as_read, held, signs, resamples)
+        summary = _summarise(plan, 0, as_read, held)
     else:
         del as_read, values, pilot
-        summarise = partial(_summarise_group, periods, signs, resamples)
+        summarise = partial(_summarise_group, plan)
         summary = scan_groups(sample.groups, summarise, _merge, options.scheduler)
         summary = replace(summary, moments=replace(summary.moments, labels=data.names))
-    return SearchScan(summary, signs, why_no_bootstrap, held)
+    return _with_second_round(SearchScan(summary, plan, rounds, held), sample, options)
+
+
+def _with_second_round(
+    scan: SearchScan, sample: JudgedReturns, options: AuditOptions
+) -> SearchScan:
+    """Start the Reality Check and SPA afresh on more resamples, if either is close to the level."""
+    rounds, first = scan.rounds, scan.summary.bootstrap
+    if (
+        isinstance(rounds, str)
+        or first is None
+        or not first.maxima
+        or rounds.second == rounds.first
+    ):
+        return scan
+    tests = conclude_tests(first)
+    p_values = tests.reality_check.p_value, tests.spa.p_value
+    if all(budget.is_plain(p_value, rounds.first, options.alpha) for p_value in p_values):
+        return scan
+    resamples = rounds.draw(rounds.second, options.rng)
+    if scan.held is not None and not options.scheduler:
+        second = scan_group(scan.held, resamples)
+    else:
+        resample = partial(_resample_group, scan.plan.periods, resamples)
+        second = scan_groups(sample.groups, resample, merge_scans, options.scheduler)
+    return replace(scan, summary=replace(scan.summary, bootstrap=second))
 
 
 def scan_groups[Summary](
@@ -133,50 +202,39 @@ def scan_groups[Summary](
     return scan_and_merge(groups, scan, merge, mapper=map)
 
 
-def _bootstrap(
-    options: AuditOptions, pilot: ReturnsMatrix, most: int, n_periods: int, n_trials: int
-) -> Resamples:
-    """The resamples of the Reality Check and SPA: no more than the verdict's, ``most``."""
-    n_resamples = min(most, max(DEFAULT_RESAMPLES, int(RESAMPLES_IN_THE_TAIL / options.alpha)))
-    if (length := options.block_length) is None:
-        length = automatic_block_length(pilot)
-        if (n_block_sums := n_trials * n_resamples * n_periods / length) > _MOST_BLOCK_SUMS:
-            raise InputError(
-                f"They would take {n_block_sums:.0e} block sums, past the limit of "
-                f"{_MOST_BLOCK_SUMS:.0e}; {options.spell('block_length')} runs them all the same."
-            )
-    return stationary_bootstrap(
-        n_periods, n_resamples=n_resamples, block_length=length, rng=options.rng
-    )
-
-
-def _summarise(
-    as_read: Floats, judged: ReturnsMatrix, signs: RandomSigns, resamples: Resamples | None
-) -> TrialsSummary:
+def _summarise(plan: ScanPlan, start: int, as_read: Floats, judged: ReturnsMatrix) -> TrialsSummary:
     plain = judged.moments if as_read is judged.values else column_moments(as_read)
     return TrialsSummary(
         judged.moments,
         judged.fingerprints,
         plain.sharpe,
-        scan_trials(judged, signs),
-        None if resamples is None else scan_group(judged, resamples),
+        scan_trials(judged, plan.signs),
+        None if plan.resamples is None else scan_group(judged, plan.resamples),
+        scan_pbo(judged, start, plan.pbo),
+        None if plan.counts is None else scan_counts(judged, plan.counts),
     )
 
 
-def _summarise_group(
-    periods: Ints, signs: RandomSigns, resamples: Resamples | None, group: JudgedGroup
-) -> TrialsSummary:
+def _summarise_group(plan: ScanPlan, group: JudgedGroup) -> TrialsSummary:
     as_read, values = group.load()
-    judged = ReturnsMatrix(values, column_moments(values), periods)
-    return _summarise(as_read, judged, signs, resamples)
+    judged = ReturnsMatrix(values, column_moments(values), plan.periods)
+    return _summarise(plan, group.group.start, as_read, judged)
+
+
+def _resample_group(periods: Ints, resamples: Resamples, group: JudgedGroup) -> BootstrapScan:
+    _, values = group.load()
+    return scan_group(ReturnsMatrix(values, column_moments(values), periods), resamples)
 
 
 def _merge(parts: list[TrialsSummary]) -> TrialsSummary:
     bootstraps = [part.bootstrap for part in parts if part.bootstrap is not None]
+    counts = [part.counts for part in parts if part.counts is not None]
     return TrialsSummary(
         join_moments([part.moments for part in parts]),
         np.concatenate([part.fingerprints for part in parts]),
         np.concatenate([part.plain_sharpe for part in parts]),
         merge_max_sharpe_scans([part.max_sharpe for part in parts]),
         merge_scans(bootstraps) if bootstraps else None,
+        merge_pbo_scans([part.pbo for part in parts]),
+        merge_counts_scans(counts) if counts else None,
     )

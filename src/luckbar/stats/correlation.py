@@ -61,24 +61,30 @@ class UnitColumns:
     def trial_bands(self) -> list[slice]:
         return bands(self.shape[1], max(TILE_CELLS // self.shape[0], 1))
 
-    def mean_correlation(self) -> float:
-        """The mean over distinct pairs; 0 for a lone trial."""
-        n_periods, n_trials = self.shape
-        if n_trials == 1:
-            return 0.0
-        if n_periods < n_trials:
-            total = _add_up(lambda band: self.tile(trials=band).sum(axis=1), self.trial_bands())
-        else:
-            total = np.concatenate(
-                map_threads(lambda band: self.tile(band).sum(axis=1), self.row_bands())
-            )
-        return min(1.0, float(np.square(total).sum() - n_trials) / (n_trials * (n_trials - 1)))
+    def total(self) -> Floats:
+        """The sum of the trials in each period, from which `mean_correlation` follows."""
+        if self.shape[0] < self.shape[1]:
+            return _add_up(lambda band: self.tile(trials=band).sum(axis=1), self.trial_bands())
+        return np.concatenate(
+            map_threads(lambda band: self.tile(band).sum(axis=1), self.row_bands())
+        )
 
     def gram(self) -> Floats:
         """The smaller of two square matrices whose nonzero eigenvalues are the correlations'."""
         if self.shape[0] < self.shape[1]:
-            return _add_up(lambda band: _square(self.tile(trials=band).T), self.trial_bands())
+            return self.gram_of_periods()
         return _add_up(lambda band: _square(self.tile(band)), self.row_bands())
+
+    def gram_of_periods(self) -> Floats:
+        """That matrix as periods x periods, in which form groups of trials add up."""
+        return _add_up(lambda band: _square(self.tile(trials=band).T), self.trial_bands())
+
+
+def mean_correlation(total: Floats, n_trials: int) -> float:
+    """The mean over distinct pairs, from `UnitColumns.total`; 0 for a lone trial."""
+    if n_trials == 1:
+        return 0.0
+    return min(1.0, float(np.square(total).sum() - n_trials) / (n_trials * (n_trials - 1)))
 
 
 def bands(length: int, width: int) -> list[slice]:

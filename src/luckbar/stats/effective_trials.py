@@ -1,8 +1,9 @@
 """How many independent trials a search of correlated ones is worth."""
 
 import math
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -21,13 +22,14 @@ from luckbar.stats.checks import (
     check_count,
     check_level,
 )
-from luckbar.stats.correlation import TILE_CELLS, UnitColumns, bands
+from luckbar.stats.correlation import TILE_CELLS, UnitColumns, bands, mean_correlation
 from luckbar.stats.matrix import ReturnsLike, ReturnsMatrix, as_matrix
-from luckbar.stats.sharpe import column_moments
+from luckbar.stats.sharpe import SharpeRatios, column_moments
 from luckbar.support.keywords import checks_keywords
 from luckbar.support.threads import map_threads, single_threaded
 
 STUDY_METHODS = ("average_correlation", "participation", "pca_95", "kaiser", "cheverud_nyholt")
+SPECTRAL_METHODS = STUDY_METHODS[1:]
 METHODS = (*STUDY_METHODS, "clustering", "maximum")
 
 MAX_SPECTRUM_SIDE = 5_000
@@ -150,26 +152,95 @@ def effective_trials(
     cluster_correlation = check_level("cluster_correlation", cluster_correlation)
     generator = as_generator(rng)
     unit = UnitColumns.of(as_matrix(returns))
-    n_trials = len(unit.live)
     skipped = {name: reason for name in wanted if (reason := _too_large(name, *unit.shape))}
     chosen = set(wanted) - set(skipped)
     if not chosen:
         raise InputError(next(iter(skipped.values())), mend="Choose another of the `methods`.")
 
     with single_threaded():
-        correlation = unit.mean_correlation()
-        found = _spectral_counts(unit, chosen)
-        found["average_correlation"] = n_trials / max(1 + (n_trials - 1) * correlation, 1)
+        found, error = {}, None
+        if not chosen.isdisjoint(SPECTRAL_METHODS):
+            found = _spectral_counts(unit.gram(), len(unit.live), chosen)
         if "clustering" in chosen:
             found["clustering"] = _count_clusters(unit, cluster_correlation)
-        error = None
         if "maximum" in chosen:
-            found["maximum"], error = _fit_to_maximum(unit, n_resamples, generator)
+            fold, noise = _draw_noise(_used_periods(unit), n_resamples, generator)
+            folded = fold.of(unit)
+            extremes = np.hstack([_extreme_scores(folded, batch) for batch in noise])
+            found["maximum"], error = _fit_to_maximum(extremes, fold.n_dimensions)
+        return _result(unit.moments, unit.total(), found, chosen, skipped, error)
+
+
+def _result(
+    moments: SharpeRatios,
+    total: Floats,
+    found: dict[str, Any],
+    chosen: set[str],
+    skipped: dict[str, str],
+    error: float | None,
+) -> EffectiveTrials:
+    n_trials = int(np.count_nonzero(~moments.dead))
+    correlation = mean_correlation(total, n_trials)
+    found = found | {"average_correlation": n_trials / max(1 + (n_trials - 1) * correlation, 1)}
     counts = {name: type(found[name])(min(max(found[name], 1), n_trials)) for name in chosen}
-    dead = unit.moments.dead_labels
+    labels = moments.labels, moments.dead_labels
     return EffectiveTrials(
-        n_trials, unit.moments.labels, dead, correlation, skipped, **counts, maximum_mc_error=error
+        n_trials, *labels, correlation, skipped, **counts, maximum_mc_error=error
     )
+
+
+@dataclass(frozen=True)
+class CountsPlan:
+    """What the groups of a search share, for the counts that one pass over them can give."""
+
+    fold: _Fold
+    noise: Floats
+    has_spectrum: bool
+
+
+@dataclass(frozen=True)
+class CountsScan:
+    """What those counts need of some trials. ``gram`` is empty if the plan has no spectrum."""
+
+    total: Floats
+    gram: Floats
+    extremes: Floats
+
+
+def plan_counts(used: Flags, *, has_spectrum: bool, n_resamples: int, rng: Seed) -> CountsPlan:
+    """Draw the noise for ``maximum``, in the periods that are flagged as used."""
+    fold, noise = _draw_noise(used, n_resamples, as_generator(rng))
+    return CountsPlan(fold, np.vstack(list(noise)), has_spectrum)
+
+
+def scan_counts(matrix: ReturnsMatrix, plan: CountsPlan) -> CountsScan | None:
+    """Reduce the tested trials of a group; None if it has none."""
+    if not len(matrix.tested):
+        return None
+    unit = UnitColumns(matrix, matrix.tested)
+    gram = unit.gram_of_periods() if plan.has_spectrum else np.empty(0)
+    return CountsScan(unit.total(), gram, _extreme_scores(plan.fold.of(unit), plan.noise))
+
+
+def merge_counts_scans(scans: list[CountsScan]) -> CountsScan:
+    """The scan of several groups together."""
+    return CountsScan(
+        reduce(np.add, (scan.total for scan in scans)),
+        reduce(np.add, (scan.gram for scan in scans)),
+        reduce(np.maximum, (scan.extremes for scan in scans)),
+    )
+
+
+def conclude_counts(scan: CountsScan, plan: CountsPlan, moments: SharpeRatios) -> EffectiveTrials:
+    """The counts of the tested trials, from the scan and the moments of a whole search."""
+    chosen, found = {"average_correlation", "maximum"}, {}
+    moments = moments.take(np.flatnonzero(moments.testable))
+    if plan.has_spectrum:
+        chosen.update(SPECTRAL_METHODS)
+        with single_threaded():
+            found = _spectral_counts(scan.gram, len(moments.sharpe), chosen)
+    found["maximum"], error = _fit_to_maximum(scan.extremes, plan.fold.n_dimensions)
+    return _result(moments, scan.total, found, chosen, {}, error)
 
 
 def _check_methods(methods: str | Iterable[str] | None) -> list[str]:
@@ -185,15 +256,12 @@ def _check_methods(methods: str | Iterable[str] | None) -> list[str]:
 def _too_large(method: str, n_periods: int, n_trials: int) -> str:
     if method == "clustering" and n_trials > MAX_CLUSTERED_TRIALS:
         return f"Clustering compares pairs of trials and takes at most {MAX_CLUSTERED_TRIALS:,}."
-    if method in STUDY_METHODS[1:] and min(n_periods, n_trials) > MAX_SPECTRUM_SIDE:
+    if method in SPECTRAL_METHODS and min(n_periods, n_trials) > MAX_SPECTRUM_SIDE:
         return f"Eigenvalues need at most {MAX_SPECTRUM_SIDE:,} periods or as few trials."
     return ""
 
 
-def _spectral_counts(unit: UnitColumns, chosen: set[str]) -> dict[str, Any]:
-    if chosen.isdisjoint(STUDY_METHODS[1:]):
-        return {}
-    gram, n_trials = unit.gram(), len(unit.live)
+def _spectral_counts(gram: Floats, n_trials: int, chosen: set[str]) -> dict[str, Any]:
     sum_of_squares = float(np.vdot(gram, gram))
     variance = sum_of_squares / n_trials - 1
     found = {
@@ -251,7 +319,8 @@ def _counts_from_bounds(gram: Floats, n_trials: int) -> tuple[int, int] | None:
 
 def _count_clusters(unit: UnitColumns, threshold: float) -> int:
     """Going down from the best Sharpe ratio, count the trials that resemble no counted trial."""
-    unit = _at_most_dimensions(unit, np.random.default_rng(0))
+    if unit.shape[0] > _MAX_DIMENSIONS:
+        unit = _Fold.draw(_used_periods(unit), np.random.default_rng(0)).of(unit)
     order = _best_first(unit)
     leaders: list[Floats] = []
     for band in bands(len(order), 256):
@@ -278,30 +347,34 @@ def _unlike_earlier(unlike: Flags) -> list[int]:
     return chosen
 
 
-def _fit_to_maximum(
-    unit: UnitColumns, n_resamples: int, rng: np.random.Generator
-) -> tuple[float, float]:
+def _draw_noise(
+    used: Flags, n_resamples: int, rng: np.random.Generator
+) -> tuple[_Fold, Iterator[Floats]]:
+    """The fold of the periods, and batches of series of pure noise, centred and of length one."""
+    # A stream of its own: returns simulated from the same seed would otherwise be the noise itself.
+    rng = np.random.default_rng(rng.integers(2**63, size=2))
+    fold = _Fold.draw(used, rng)
+
+    def draw(batch: slice) -> Floats:
+        noise = rng.standard_normal((batch.stop - batch.start, fold.n_dimensions))
+        noise -= noise.mean(axis=1, keepdims=True)
+        noise /= np.sqrt(np.einsum("ij,ij->i", noise, noise))[:, None]
+        return noise
+
+    return fold, map(draw, bands(math.ceil(n_resamples / 2), _SERIES_PER_BATCH))
+
+
+def _fit_to_maximum(extremes: Floats, n_dimensions: int) -> tuple[float, float]:
     """The number of independent trials with the same expected maximum, and its Monte Carlo error.
 
     Each resample scores every trial by its correlation with one series of pure noise. A score has
     a known distribution, and scores of independent trials are independent however short the
     sample, so the best one, as a normal quantile, is a draw of the search's lucky maximum.
     """
-    # A stream of its own: returns simulated from the same seed would otherwise be the noise itself.
-    rng = np.random.default_rng(rng.integers(2**63, size=2))
-    unit = _at_most_dimensions(unit, rng)
-    used = _used_periods(unit)
-    n_used = int(used.sum())
-    if n_used < 3:
+    if n_dimensions < 3:
         return 1.0, 0.0
-    maxima = []
-    for batch in bands(math.ceil(n_resamples / 2), _SERIES_PER_BATCH):
-        noise = rng.standard_normal((batch.stop - batch.start, n_used))
-        noise -= noise.mean(axis=1, keepdims=True)
-        noise /= np.sqrt(np.einsum("ij,ij->i", noise, noise))[:, None]
-        # The series turned upside down is a second resample, and cancels a common factor's share.
-        maxima.append(_as_normal(_extreme_scores(unit, used, noise), n_used - 2).mean(axis=0))
-    pairs = np.concatenate(maxima)
+    # The series turned upside down is a second resample, and cancels a common factor's share.
+    pairs = _as_normal(extremes, n_dimensions - 2).mean(axis=0)
     count, slope = _count_with_mean_maximum(float(pairs.mean()))
     return count, float(pairs.std(ddof=1) / math.sqrt(len(pairs)) * count / slope)
 
@@ -317,15 +390,14 @@ def _used_periods(unit: UnitColumns) -> Flags:
     return used
 
 
-def _extreme_scores(unit: UnitColumns, used: Flags, noise: Floats) -> Floats:
+def _extreme_scores(unit: UnitColumns, noise: Floats) -> Floats:
     """Two rows: the highest correlation with each noise series, and with its negative."""
 
     def score(band: slice) -> Floats:
-        tile = unit.tile(trials=band)
-        scores = noise @ (tile if used.all() else tile[used])
+        scores = noise @ unit.tile(trials=band)
         return np.array([scores.max(axis=1), -scores.min(axis=1)])
 
-    width = TILE_CELLS // max(len(used), len(noise))
+    width = TILE_CELLS // max(noise.shape)
     return np.array(map_threads(score, bands(len(unit.live), width))).max(axis=0)
 
 
@@ -351,19 +423,37 @@ def _count_with_mean_maximum(target: float) -> tuple[float, float]:
     return math.exp(log_count), float(slope)
 
 
-def _at_most_dimensions(unit: UnitColumns, rng: np.random.Generator) -> UnitColumns:
-    """Fold a very long history onto itself with random signs, which keeps the correlations."""
-    if unit.shape[0] <= _MAX_DIMENSIONS:
-        return unit
-    used = _used_periods(unit)
-    if used.sum() <= _MAX_DIMENSIONS:
-        return UnitColumns.of(ReturnsMatrix.of(unit.values[used], unit.moments))
-    folded = np.zeros((_MAX_DIMENSIONS, unit.shape[1]))
-    periods = np.flatnonzero(used)
-    for band in bands(len(periods), _MAX_DIMENSIONS):
-        rows = slice(periods[band.start], periods[band.stop - 1] + 1)
-        tile = unit.tile(rows)[used[rows]]
-        tile *= rng.choice([-1.0, 1.0], (len(tile), 1))
-        folded[: len(tile)] += tile
-    moments = replace(column_moments(folded), sharpe=unit.moments.sharpe[unit.live])
-    return UnitColumns.of(ReturnsMatrix.of(folded, moments))
+@dataclass(frozen=True)
+class _Fold:
+    """The periods in use. Very many are folded with random signs, which keeps the correlations."""
+
+    used: Flags
+    signs: Floats | None
+
+    @classmethod
+    def draw(cls, used: Flags, rng: np.random.Generator) -> _Fold:
+        n_used = int(used.sum())
+        return cls(used, rng.choice([-1.0, 1.0], n_used) if n_used > _MAX_DIMENSIONS else None)
+
+    @property
+    def n_dimensions(self) -> int:
+        return min(int(self.used.sum()), _MAX_DIMENSIONS)
+
+    def of(self, unit: UnitColumns) -> UnitColumns:
+        """The same trials in `n_dimensions` periods."""
+        used = self.used
+        if self.signs is None:
+            return (
+                unit
+                if used.all()
+                else replace(unit, matrix=replace(unit.matrix, values=unit.values[used]))
+            )
+        folded = np.zeros((unit.shape[1], _MAX_DIMENSIONS)).T
+        periods = np.flatnonzero(used)
+        for band in bands(len(periods), _MAX_DIMENSIONS):
+            rows = slice(periods[band.start], periods[band.stop - 1] + 1)
+            tile = unit.tile(rows) if used[rows].all() else unit.tile(rows)[used[rows]]
+            tile *= self.signs[band, None]
+            folded[: len(tile)] += tile
+        moments = replace(column_moments(folded), sharpe=unit.moments.sharpe[unit.live])
+        return UnitColumns.of(ReturnsMatrix.of(folded, moments))

@@ -17,9 +17,10 @@ from luckbar.stats.checks import (
     check_count,
     check_resamples,
 )
-from luckbar.stats.kernels.cscv import SplitWinners, cross_validate
+from luckbar.stats.kernels.cscv import SplitWinners, all_splits, cross_validate, draw_splits
 from luckbar.stats.matrix import ReturnsLike
 from luckbar.stats.results import Result
+from luckbar.stats.sharpe import SharpeRatios
 from luckbar.stats.tiles import TiledReturns, whole_search
 from luckbar.support.jit import kernel
 from luckbar.support.keywords import checks_keywords
@@ -144,17 +145,30 @@ def pbo(
     n_blocks, n_resamples = check_blocks(n_blocks), check_resamples(n_resamples)
     seed = int(as_generator(rng).integers(2**63))
     matrix = whole_search(returns)
-    refusal = _check_size(matrix, n_blocks, n_resamples)
-    n_runs = 1 if refusal else min(_RUNS_PER_BLOCK, matrix.n_periods // n_blocks)
-    runs = _run_totals(matrix, n_blocks, n_runs)
-    winners = cross_validate(np.einsum("tbri->tbi", runs, order="C"))
+    check_shape(matrix.n_periods, len(matrix.tested), n_blocks)
+    refusal = _check_size(len(matrix.tested), n_blocks, n_resamples)
+    runs = run_totals(matrix, n_blocks, whole_blocks=refusal is not None)
+    winners = cross_validate(block_totals(runs), all_splits(n_blocks))
+    means, n_splits = matrix.moments.mean[matrix.tested], math.comb(n_blocks, n_blocks // 2)
+    no_skill = refusal or partial(no_skill_worlds, runs, means, n_resamples, n_splits, seed)
+    return conclude_pbo(winners, matrix.tested, matrix.moments, n_blocks, n_resamples, no_skill)
+
+
+def conclude_pbo(
+    winners: SplitWinners,
+    positions: Ints,
+    moments: SharpeRatios,
+    n_blocks: int,
+    n_resamples: int,
+    no_skill: Callable[[], Floats] | InputError,
+) -> PboResult:
+    """The result, from the splits' winners among the trials at ``positions``."""
     if not len(winners.trials):
         raise InputError(
             "No split of the periods leaves two trials with returns in both halves.",
             mend="Pass trials whose histories overlap, or raise `n_blocks`.",
         )
     slope, intercept = _fit_line(winners.in_sample_sharpe, winners.out_of_sample_sharpe)
-    means = matrix.moments.mean[matrix.tested]
     return PboResult(
         probability=_share_overfit(winners),
         probability_of_loss=float(np.mean(winners.out_of_sample_sharpe < 0)),
@@ -163,14 +177,14 @@ def pbo(
         logits=np.log(winners.relative_ranks / (1 - winners.relative_ranks)),
         in_sample_sharpe=winners.in_sample_sharpe,
         out_of_sample_sharpe=winners.out_of_sample_sharpe,
-        winners=matrix.tested[winners.trials],
-        labels=matrix.moments.labels,
-        dead_labels=matrix.moments.dead_labels,
-        short_labels=matrix.moments.short_labels,
+        winners=positions[winners.trials],
+        labels=moments.labels,
+        dead_labels=moments.dead_labels,
+        short_labels=moments.short_labels,
         n_blocks=n_blocks,
         n_splits=len(winners.trials),
         n_resamples=n_resamples,
-        _no_skill=refusal or partial(_no_skill_probabilities, runs, means, n_resamples, seed),
+        _no_skill=no_skill,
     )
 
 
@@ -186,20 +200,23 @@ def check_blocks(n_blocks: int) -> int:
     return n_blocks
 
 
-def _check_size(matrix: TiledReturns, n_blocks: int, n_resamples: int) -> InputError | None:
-    """Refuse a search that PBO cannot take, and return the refusal of its range, if any."""
-    n_trials, n_splits = len(matrix.tested), math.comb(n_blocks, n_blocks // 2)
+def check_shape(n_periods: int, n_trials: int, n_blocks: int) -> None:
+    """Refuse a search that is too small for PBO."""
     if n_trials < 2:
         raise InputError(
             "PBO ranks trials, and only one has enough returns that vary.",
             mend="Pass every trial of the search, as periods x trials.",
         )
-    if matrix.n_periods < n_blocks:
+    if n_periods < n_blocks:
         raise InputError(
-            f"{matrix.n_periods} periods cannot fill {n_blocks} blocks.",
-            mend=f"Set `n_blocks` to at most {matrix.n_periods // 2 * 2}.",
+            f"{n_periods} periods cannot fill {n_blocks} blocks.",
+            mend=f"Set `n_blocks` to at most {n_periods // 2 * 2}.",
         )
-    most = MAX_EVALUATIONS // max(n_splits, _LEAST_SPLITS)
+
+
+def _check_size(n_trials: int, n_blocks: int, n_resamples: int) -> InputError | None:
+    """Refuse a search that is too large, and return the refusal of its range, if any."""
+    most = MAX_EVALUATIONS // max(math.comb(n_blocks, n_blocks // 2), _LEAST_SPLITS)
     if n_trials > most:
         raise InputError(
             f"{n_trials:,} trials are past PBO's limit of {most:,} at {n_blocks} blocks.",
@@ -214,8 +231,9 @@ def _check_size(matrix: TiledReturns, n_blocks: int, n_resamples: int) -> InputE
     )
 
 
-def _run_totals(matrix: TiledReturns, n_blocks: int, n_runs: int) -> Floats:
-    """Trials x blocks x runs x (count, sum, sum of squares)."""
+def run_totals(matrix: TiledReturns, n_blocks: int, *, whole_blocks: bool) -> Floats:
+    """Tested trials x blocks x runs x (count, sum, sum of squares). Only the range needs runs."""
+    n_runs = 1 if whole_blocks else min(_RUNS_PER_BLOCK, max(matrix.n_periods // n_blocks, 1))
     edges = np.arange(n_blocks * n_runs + 1) * matrix.n_periods // (n_blocks * n_runs)
     runs = np.empty((len(matrix.tested), n_blocks, n_runs, 3))
 
@@ -229,6 +247,11 @@ def _run_totals(matrix: TiledReturns, n_blocks: int, n_runs: int) -> Floats:
 
     list(matrix.map_pieces(fill, np.arange(len(runs))))
     return runs
+
+
+def block_totals(runs: Floats) -> Floats:
+    """`run_totals`, added up within each block."""
+    return np.einsum("tbri->tbi", runs, order="C")  # type: ignore[no-any-return]
 
 
 @kernel()
@@ -250,24 +273,27 @@ def _add_runs(tiles: Floats, edges: Ints, totals: Floats) -> None:
             place += 3 * WIDTH
 
 
-def _no_skill_probabilities(runs: Floats, means: Floats, n_resamples: int, seed: int) -> Floats:
+def no_skill_worlds(runs: Floats, means: Floats, n_worlds: int, n_splits: int, seed: int) -> Floats:
     """PBO with each trial's mean taken out and the signs of short runs of periods flipped.
 
     All trials flip together, which keeps their correlations, volatilities and gaps. Drawing periods
-    with replacement would put some in both halves, and widen the range.
+    with replacement would put some in both halves, and widen the range. Each world draws its own
+    ``n_splits`` splits, unless there are no more.
     """
     counts, sums, squares = np.moveaxis(runs, -1, 0)
     mean = means[:, None, None]
     centred = sums - counts * mean
-    unsigned = np.stack([counts, centred, squares - mean * (sums + centred)], axis=-1).sum(axis=2)
+    parts = (counts, centred, squares - mean * (sums + centred))
+    unsigned = np.stack([part.sum(axis=2) for part in parts], axis=-1)
 
     def world(number: int) -> float:
-        signs = np.random.default_rng([seed, number]).choice([-1.0, 1.0], centred.shape[1:])
+        rng = np.random.default_rng([seed, number])
+        signs = rng.choice([-1.0, 1.0], centred.shape[1:])
         totals = unsigned.copy()
         totals[..., 1] = np.einsum("tbr,br->tb", centred, signs)
-        return _share_overfit(cross_validate(totals))
+        return _share_overfit(cross_validate(totals, draw_splits(len(signs), n_splits, rng)))
 
-    return np.array(map_threads(world, range(n_resamples)))
+    return np.array(map_threads(world, range(n_worlds)))
 
 
 def _share_overfit(winners: SplitWinners) -> float:

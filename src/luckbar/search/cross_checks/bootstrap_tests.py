@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from luckbar.errors import InputError
+from luckbar.search.budget import is_plain
 from luckbar.search.evidence import Evidence
 from luckbar.search.findings import CrossCheck, attributes, mark_of
 from luckbar.stats.resampling_scan import MaximumTestResult
@@ -26,23 +28,27 @@ _KEYS = ("p_value", "mc_error", "significant", "leader", "n_resamples", "block_l
 
 
 def run(evidence: Evidence) -> Iterator[CrossCheck]:
-    """The resampling was done in the audit's one pass, so these also cover a search of any size."""
-    family = conclude_tests(
-        evidence.bootstrap, alpha=evidence.verdict.alpha, labels=evidence.trials.names
-    )
+    """The resampling was done in the audit's pass, so these also cover a search of any size."""
+    scan, alpha = evidence.require_scan(), evidence.verdict.alpha
+    if isinstance(scan.rounds, str) or scan.summary.bootstrap is None:
+        raise InputError(str(scan.rounds))
+    family = conclude_tests(scan.summary.bootstrap, alpha=alpha, labels=evidence.trials.names)
     tests: dict[str, MaximumTestResult] = attributes(family, TITLES)
     for key, test in tests.items():
-        summary = p_equals(test.p_value)
+        summary, mark = p_equals(test.p_value), mark_of([test.significant])
+        if test.n_resamples < scan.rounds.usual:
+            summary += f" ({test.n_resamples:,} resamples, Monte Carlo error {test.mc_error:.1g})"
+            mark = mark if is_plain(test.p_value, test.n_resamples, alpha) else "close"
         if test.significant and test.leader != evidence.winner.name:
             summary += f", led by {trial_name(str(test.leader))}"
         disagreement = None
-        if test.significant != evidence.verdict.significant:
+        if mark != "close" and test.significant != evidence.verdict.significant:
             disagreement = _why_milder(evidence, tests) if test.significant else _WHY_STRICTER[key]
         yield CrossCheck(
             key=key,
             title=TITLES[key],
             question=_QUESTIONS[key],
-            mark=mark_of([test.significant]),
+            mark=mark,
             summary=summary,
             disagreement=disagreement,
             result=test,

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from luckbar.errors import InputError
+from luckbar.search.budget import affordable_counts, resamples_for_counts
 from luckbar.search.evidence import Evidence
 from luckbar.search.findings import CrossCheck, Skipped, attributes, mark_of
 from luckbar.stats.deflated_sharpe import DeflatedSharpe, deflated_sharpe
-from luckbar.stats.effective_trials import effective_trials
+from luckbar.stats.effective_trials import METHODS, conclude_counts, effective_trials
 from luckbar.support.wording import count_text
 
 ORDER = 10
@@ -21,6 +22,7 @@ _COUNT_TITLES = frozendict(
     cheverud_nyholt="Cheverud-Nyholt",
     maximum="fit to the maximum",
 )
+_TOO_SLOW = "At this size they are slow; `luckbar.effective_trials` gives them."
 _BAND_KEYS = ("count", "n_trials", "probability", "significant", "benchmark_sharpe_annual")
 
 
@@ -63,13 +65,12 @@ def run(evidence: Evidence) -> Iterator[CrossCheck | Skipped]:
     """The effective counts need returns. Without them the band has the plain count alone."""
     counts: Mapping[str, float] = {}
     try:
-        effective = effective_trials(evidence.returns, rng=evidence.rng)
+        counts = _effective_counts(evidence)
     except InputError as refusal:
         yield Skipped("effective_trials", "effective counts", refusal.cause)
     else:
-        counts = effective.counts
-        for method, reason in effective.skipped.items():
-            yield Skipped(method, _count_title(method), reason)
+        left_out = [method for method in METHODS if method not in counts]
+        yield from (Skipped(method, _count_title(method), _TOO_SLOW) for method in left_out)
 
     found = _deflate(evidence, {**counts, "all": evidence.counts.live})
     passes = [at.significant for at in found.band]
@@ -86,6 +87,21 @@ def run(evidence: Evidence) -> Iterator[CrossCheck | Skipped]:
             **attributes(found, ("survival_crossing", "sharpe_sd")),
         },
     )
+
+
+def _effective_counts(evidence: Evidence) -> dict[str, float]:
+    scan = evidence.require_scan()
+    if scan.plan.counts is not None and scan.summary.counts is not None:
+        return conclude_counts(
+            scan.summary.counts, scan.plan.counts, evidence.trials.moments
+        ).counts
+    shape = evidence.returns.values.shape
+    return effective_trials(
+        evidence.returns,
+        methods=affordable_counts(*shape, is_held=True),
+        n_resamples=resamples_for_counts(*shape),
+        rng=evidence.rng,
+    ).counts
 
 
 def _count_title(count: str) -> str:

@@ -1,21 +1,17 @@
 """The probability of backtest overfitting, beside the range that it takes without skill."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 from luckbar.errors import InputError
 from luckbar.search.evidence import Evidence
 from luckbar.search.findings import CrossCheck, Skipped, attributes
-from luckbar.stats.pbo import DEFAULT_BLOCKS, PboResult, pbo
+from luckbar.stats.pbo import PboResult
+from luckbar.stats.pbo_scan import conclude_pbo_scan
 
 ORDER = 40
 TITLES = frozendict(pbo="Overfitting (PBO)")
 
-# The range repeats PBO on as many searches without skill as take about a second, within limits.
-_EVALUATIONS_PER_SECOND = 3 * 10**8
-_FEWEST_RESAMPLES, _MOST_RESAMPLES = 40, 200
-_MOST_SECONDS = 8
 _KEYS = (
     "probability",
     "no_skill_low",
@@ -23,31 +19,45 @@ _KEYS = (
     "probability_of_loss",
     "degradation_slope",
     "n_blocks",
+    "n_splits",
+    "n_ranked",
+    "mc_error",
 )
 
 
 @dataclass(frozen=True)
 class PboWithRange(PboResult):
-    """A `PboResult` whose range without skill has been computed; None where that was skipped."""
+    """A `PboResult` whose range without skill has been computed; None where that was skipped.
 
+    Attributes
+    ----------
+    n_ranked
+        The trials among which the winners were ranked: all, or a random sample.
+    mc_error
+        The standard error from trying a sample of the splits; 0 if all were tried.
+    """
+
+    n_ranked: int
+    mc_error: float
     no_skill_low: float | None = None
     no_skill_high: float | None = None
 
 
 def run(evidence: Evidence) -> Iterator[CrossCheck | Skipped]:
     """PBO has no pass or fail. Its mark says where it lies against its range without skill."""
-    returns, n_blocks = evidence.returns, int(evidence.n_blocks or DEFAULT_BLOCKS)
-    n_evaluations = math.comb(n_blocks, n_blocks // 2) * returns.values.shape[1]
-    per_second = _EVALUATIONS_PER_SECOND // n_evaluations
-    n_resamples = min(max(per_second, _FEWEST_RESAMPLES), _MOST_RESAMPLES)
-    splits = pbo(returns, n_blocks=n_blocks, n_resamples=n_resamples, rng=evidence.rng)
-    found = PboWithRange(**vars(splits))
-    mark, summary = "", f"{found.probability:.2f}"
+    scan, moments = evidence.require_scan(), evidence.trials.moments
+    plan = scan.plan.pbo
+    splits = conclude_pbo_scan(scan.summary.pbo, plan, moments)
+    n_ranked = int((plan.is_ranked & moments.testable).sum())
+    found = PboWithRange(**vars(splits), n_ranked=n_ranked, mc_error=plan.mc_error(splits))
+    mark, summary, samples = "", f"{found.probability:.2f}", []
+    if plan.sampled_splits is not None:
+        samples.append(f"{found.n_splits:,} random splits, Monte Carlo error {found.mc_error:.2f}")
+    if not plan.is_ranked.all():
+        samples.append(f"ranks among {n_ranked:,} random trials")
+    if samples:
+        summary += f" ({'; '.join(samples)})"
     try:
-        if per_second * _MOST_SECONDS < n_resamples:
-            raise InputError(
-                f"It repeats PBO {n_resamples} times, too slow for so many trials and splits."
-            )
         low, high = splits.no_skill_range
     except InputError as refusal:
         yield Skipped("pbo_range", "PBO's range without skill", refusal.cause)

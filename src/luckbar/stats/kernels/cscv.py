@@ -4,8 +4,10 @@ It tries every way to deal blocks into two equal halves, and ranks each half's w
 
 A half is a subset of the early blocks plus a subset of the late ones. A trial's totals over every
 early subset are tabulated once, and then eight splits at a time cost one addition each.
+For a random sample of the splits, every block counts as early.
 """
 
+import math
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -32,26 +34,20 @@ class SplitWinners:
 
 
 @dataclass(frozen=True)
-class _Splits:
-    """Half of the splits; the others are their mirror images."""
+class Splits:
+    """Ways to deal the blocks into halves. Each also stands for its mirror image."""
 
     members: Floats  # blocks x early subsets, 1 or 0; subsets of one size fill whole groups of 8
     pieces: list[Ints]  # rows: a late subset's bits, and the span of early subsets that complete it
     real: Flags  # groups x 8: which splits are not filler
 
 
-def cross_validate(totals: Floats) -> SplitWinners:
-    """Try every split of ``totals``: trials x blocks x (count, sum, sum of squares)."""
-    splits = _list_splits(totals.shape[1])
+def cross_validate(totals: Floats, splits: Splits, rivals: Floats | None = None) -> SplitWinners:
+    """Find each split's winner in ``totals``: trials x blocks x (count, sum, sum of squares).
 
-    def run(late: Ints) -> Floats:
-        state = aligned(int((late[:, 2] - late[:, 1]).sum()) // WIDTH, 2, _SIDE // WIDTH, WIDTH)
-        state[:] = 0
-        state[:, :, _BEST // WIDTH] = -np.inf
-        _try_splits(totals, splits.members, late, aligned(6 * splits.members.shape[1]), state)
-        return state
-
-    state = np.concatenate(map_threads(run, splits.pieces)).transpose(2, 0, 1, 3)
+    It is ranked among ``rivals``, which are by default the same trials.
+    """
+    state = _run(totals, totals if rivals is None else rivals, splits)
     kept = splits.real[:, None] & (state[_RANKED // WIDTH] >= 2)
     best, best_outside, winners, twice_below, n_ranked = (figure[kept] for figure in state)
     return SplitWinners(
@@ -62,8 +58,39 @@ def cross_validate(totals: Floats) -> SplitWinners:
     )
 
 
+def contenders(totals: Floats, splits: Splits) -> Ints:
+    """The trials that win at least one of the splits."""
+    return np.unique(_run(totals, totals[:0], splits)[_WINNER // WIDTH].astype(np.int64))
+
+
+def _run(totals: Floats, rivals: Floats, splits: Splits) -> Floats:
+    """The figures that are kept x groups of splits x directions x 8."""
+
+    def run(late: Ints) -> Floats:
+        state = aligned(int((late[:, 2] - late[:, 1]).sum()) // WIDTH, 2, _SIDE // WIDTH, WIDTH)
+        state[:] = 0
+        state[:, :, _BEST // WIDTH] = -np.inf
+        table = aligned(6 * splits.members.shape[1])
+        _try_splits(totals, rivals, splits.members, late, table, state)
+        return state
+
+    return np.concatenate(map_threads(run, splits.pieces)).transpose(2, 0, 1, 3)
+
+
+def draw_splits(n_blocks: int, n_splits: int, rng: np.random.Generator) -> Splits:
+    """About ``n_splits`` splits, drawn with replacement in mirrored pairs; or all, if no more."""
+    if n_splits >= math.comb(n_blocks, n_blocks // 2):
+        return all_splits(n_blocks)
+    n_pairs = WIDTH * math.ceil(n_splits / (2 * WIDTH))
+    members = aligned(n_blocks, n_pairs)
+    members[:] = np.arange(n_blocks)[:, None] % 2
+    rng.permuted(members, axis=0, out=members)
+    return Splits(members, [np.array([[0, 0, n_pairs]])], np.ones((n_pairs // WIDTH, WIDTH), bool))
+
+
 @lru_cache(maxsize=4)
-def _list_splits(n_blocks: int) -> _Splits:
+def all_splits(n_blocks: int) -> Splits:
+    """Every split."""
     half = n_blocks // 2
     subsets = np.arange(2**half)
     sizes = np.bitwise_count(subsets).astype(np.int64)
@@ -78,20 +105,21 @@ def _list_splits(n_blocks: int) -> _Splits:
     late = np.column_stack([subsets[: len(wanted)], edges[wanted], edges[wanted + 1]])
     real = np.concatenate([early[start:stop] >= 0 for _, start, stop in late]).reshape(-1, WIDTH)
     n_pieces = max(1, len(real) // len(early))  # a piece tabulates anew, so must be worth it
-    return _Splits(members, np.array_split(late, min(n_pieces, len(late))), real)
+    return Splits(members, np.array_split(late, min(n_pieces, len(late))), real)
 
 
 @kernel()
-def _try_splits(totals: Floats, members: Floats, late: Ints, table: Floats, state: Floats) -> None:
-    """Find each split's winner in a first pass over the trials, and its rank in a second."""
-    n_trials, half = len(totals), len(members)
+def _try_splits(
+    totals: Floats, rivals: Floats, members: Floats, late: Ints, table: Floats, state: Floats
+) -> None:
+    """Find each split's winner in a pass over the trials, and its rank in one over the rivals."""
+    n_trials, n_blocks, n_early = len(totals), totals.shape[1], len(members)
     rest = np.empty(6)
-    for turn in range(2 * n_trials):
-        trial = turn % n_trials
-        own = totals[trial]
+    for turn in range(n_trials + len(rivals)):
+        own = totals[turn] if turn < n_trials else rivals[turn - n_trials]
         _tabulate(own, members, table)
         n_returns = whole_square = 0.0
-        for block in range(2 * half):
+        for block in range(n_blocks):
             n_returns += own[block, 0]
             whole_square += own[block, 2]
         too_few, flat = max(2.0, n_returns / 10) - 0.01, _FLAT * whole_square
@@ -99,10 +127,10 @@ def _try_splits(totals: Floats, members: Floats, late: Ints, table: Floats, stat
         for row in range(len(late)):
             for i in range(6):
                 rest[i] = 0.0
-            for block in range(half):
+            for block in range(n_blocks - n_early):
                 side = 0 if late[row, 0] >> block & 1 else 3
                 for i in range(3):
-                    rest[side + i] += own[half + block, i]
+                    rest[side + i] += own[n_early + block, i]
             for early in range(6 * late[row, 1], 6 * late[row, 2], 6 * WIDTH):
                 n_first, first = _score(table, early, rest[0], rest[1], rest[2], flat)
                 n_second, second = _score(table, early + 3 * WIDTH, rest[3], rest[4], rest[5], flat)
@@ -110,8 +138,8 @@ def _try_splits(totals: Floats, members: Floats, late: Ints, table: Floats, stat
                 first = if_above(fewer, too_few, first, np.nan)
                 second = if_above(fewer, too_few, second, np.nan)
                 if turn < n_trials:
-                    _contend(state, place, first, second, trial)
-                    _contend(state, place + _SIDE, second, first, trial)
+                    _contend(state, place, first, second, turn)
+                    _contend(state, place + _SIDE, second, first, turn)
                 else:
                     _rank(state, place, second)
                     _rank(state, place + _SIDE, first)
@@ -121,14 +149,15 @@ def _try_splits(totals: Floats, members: Floats, late: Ints, table: Floats, stat
 @kernel()
 def _tabulate(own: Floats, members: Floats, table: Floats) -> None:
     """A trial's three totals over each early subset, and then over the other early blocks."""
-    half, n_subsets = members.shape
+    n_early, n_subsets = members.shape
     for subset in range(0, n_subsets, WIDTH):
         for i in range(3):
             inside = outside = spread(0.0)
-            for block in range(half):
-                member = load(members, block * n_subsets + subset)
-                inside += member * own[block, i]
-                outside += (1.0 - member) * own[block, i]
+            for block in range(n_early):
+                total = own[block, i]
+                part = load(members, block * n_subsets + subset) * total
+                inside += part
+                outside += total - part
             store(table, 6 * subset + i * WIDTH, inside)
             store(table, 6 * subset + (3 + i) * WIDTH, outside)
 
