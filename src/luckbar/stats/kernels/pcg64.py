@@ -83,8 +83,8 @@ def _multiply_add(
     times_high, times_low, plus_high, plus_low = by
     a, b, c, d = low >> _HALF, low & _LOW_HALF, times_low >> _HALF, times_low & _LOW_HALF
     cross = a * d + (b * d >> _HALF)
-    middle = (cross & _LOW_HALF) + (b * c & _LOW_HALF)
-    overflow = a * c + (cross >> _HALF) + (b * c >> _HALF) + (middle >> _HALF)
-    new_low = low * times_low + plus_low
+    middle = b * c + (cross & _LOW_HALF)
+    overflow = a * c + (cross >> _HALF) + (middle >> _HALF)
+    new_low = (middle << _HALF | b * d & _LOW_HALF) + plus_low
     carry = np.uint64(new_low < plus_low)
     return high * times_low + low * times_high + overflow + plus_high + carry, new_low

@@ -68,42 +68,38 @@ def _layers() -> _Layers:
 def _fill(lanes: Words, spacings: Floats, n_inner: Ints, densities: Floats, out: Floats) -> int:
     """Returns the number of words that it took."""
     words, n_used, n_filled = np.empty(_BLOCK, np.uint64), 0, 0
+
+    def uniform_at(position: int) -> float:
+        if position % _BLOCK == 0:
+            fill_words(lanes, words)
+        return float(words[position % _BLOCK] >> np.uint64(11)) / 2**53
+
     while n_filled < len(out):
-        word = _word(lanes, words, n_used)
-        n_used += 1
-        layer, point, value = _place(word, spacings)
+        at, layer, point, value = n_used % _BLOCK, 0, 0, 0.0
+        if at == 0:
+            fill_words(lanes, words)
+        # Take points for as long as they lie under the layer above. Unsigned indices are quicker.
+        for i in range(min(_BLOCK - at, len(out) - n_filled)):
+            layer, point, value = _place(words[np.uint64(at + i)], spacings)
+            out[np.uint64(n_filled + i)] = value
+            if point >= n_inner[layer]:
+                break
+        n_used, n_filled = n_used + i + 1, n_filled + i + 1
         if point < n_inner[layer]:
-            is_taken = True
-        elif layer:
-            height = _uniform(_word(lanes, words, n_used))
-            n_used += 1
+            continue
+        if layer > 0:  # the point stands if it is under the density
             low, high = densities[layer], densities[layer - 1]
-            is_taken = (high - low) * height + low < math.exp(-0.5 * value * value)
-        else:
-            is_taken = False
-            while not is_taken:
-                beyond = -_TAIL_SCALE * math.log1p(-_uniform(_word(lanes, words, n_used)))
-                depth = -math.log1p(-_uniform(_word(lanes, words, n_used + 1)))
+            height = (high - low) * uniform_at(n_used) + low
+            n_used += 1
+            n_filled -= 0 if height < math.exp(-0.5 * value * value) else 1
+        else:  # a draw from the tail takes its place
+            beyond = depth = 0.0
+            while 2 * depth <= beyond * beyond:
+                beyond = -_TAIL_SCALE * math.log1p(-uniform_at(n_used))
+                depth = -math.log1p(-uniform_at(n_used + 1))
                 n_used += 2
-                is_taken = 2 * depth > beyond * beyond
-            value = -(_TAIL_START + beyond) if point >> 8 & 1 else _TAIL_START + beyond
-        out[n_filled] = value
-        n_filled += 1 if is_taken else 0
-        if n_used % _BLOCK:
-            n_run = _take_inner(words[n_used % _BLOCK :], spacings, n_inner, out[n_filled:])
-            n_used, n_filled = n_used + n_run, n_filled + n_run
+            out[n_filled - 1] = (_TAIL_START + beyond) * (-1 if point >> 8 & 1 else 1)
     return n_used
-
-
-@kernel()
-def _take_inner(words: Words, spacings: Floats, n_inner: Ints, out: Floats) -> int:
-    """Take points for as long as they lie under the layer above, and count them."""
-    size = min(len(words), len(out))
-    for i in range(size):
-        layer, point, out[i] = _place(words[i], spacings)
-        if point >= n_inner[layer]:
-            return i
-    return size
 
 
 @kernel(inline="always")
@@ -112,16 +108,3 @@ def _place(word: np.uint64, spacings: Floats) -> tuple[int, int, float]:
     bits = int(np.int64(word))
     point = bits >> 9 & _N_POINTS - 1
     return bits & _N_LAYERS - 1, point, point * spacings[bits & 2 * _N_LAYERS - 1]
-
-
-@kernel()
-def _word(lanes: Words, words: Words, n_used: int) -> np.uint64:
-    if n_used % _BLOCK == 0:
-        fill_words(lanes, words)
-    word: np.uint64 = words[n_used % _BLOCK]
-    return word
-
-
-@kernel(inline="always")
-def _uniform(word: np.uint64) -> float:
-    return float(word >> np.uint64(11)) / 2**53
