@@ -12,7 +12,7 @@ NAMES = ["<script>alert(1)</script>", "[red]", "$x^$ {{7*7}}", "\x1b[2J", "w" * 
 
 @pytest.fixture(scope="module")
 def example():
-    return audit(EXAMPLE, n_resamples=499)
+    return audit(EXAMPLE, n_resamples=499, n_blocks=8)
 
 
 @pytest.fixture(scope="module")

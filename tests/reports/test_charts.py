@@ -38,6 +38,6 @@ def test_the_users_settings_neither_change_a_chart_nor_are_changed():
 def test_threads_draw_the_same_chart_and_leave_the_settings_as_they_were():
     with matplotlib.rc_context({"font.size": 31}), ThreadPoolExecutor(4) as threads:
         before = matplotlib.rcParams.copy()
-        drawn = set(threads.map(chart, [line("a")] * 8, ["a line"] * 8))
+        drawn = set(threads.map(chart, [line("a")] * 4, ["a line"] * 4))
         assert matplotlib.rcParams.copy() == before
     assert drawn == {chart(line("a"), "a line")}

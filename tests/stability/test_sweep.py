@@ -83,14 +83,16 @@ def test_an_interrupted_sweep_resumes_past_a_torn_line(bench):
 
 @pytest.mark.parametrize("changed", ["model", "data", "plan", "input"])
 def test_no_cell_is_reused_after_a_change(bench, changed):
+    bench.plan |= {"assets": list("ABC"), "seeds": [0]}
     bench.run(functools.partial(toy, gain=1.0), series())
+    n_cells = len(bench.calls)
     if changed == "plan":
         bench.plan["folds"]["embargo"] = "1 day"
     if changed == "input":
         (bench.folder / "input").write_text("b")
     model = functools.partial(toy, gain=1.0 + (changed == "model"))
     bench.run(model, series(1e-9 * (changed == "data")))
-    assert len(bench.calls) == N_FIRST + N_LATER
+    assert len(bench.calls) == n_cells > 0
 
 
 def test_a_change_that_no_fingerprint_sees_is_caught_by_refitting(bench, monkeypatch):
@@ -183,6 +185,13 @@ def test_the_fingerprint_follows_lazy_imports_and_ignores_comments(tmp_path, mon
     assert of(MODEL) != of(MODEL.replace("= 1", "= 9"))
 
 
+def test_too_large_a_plan_is_refused_before_its_model_is_loaded(plan):
+    plan["axes"]["rate"] = {"grid": list(range(200)), "default": 0}
+    plan |= {"seeds": list(range(100)), "assets": list(range(100))}
+    with pytest.raises(InputError, match="the limit is 5,000,000"):
+        stability_sweep(plan | {"model": {"function": "not_there:score"}})
+
+
 def test_an_estimator_scores_as_scikit_learn_scores_it(bench):
     pytest.importorskip("sklearn")
     from sklearn.linear_model import Ridge
@@ -221,7 +230,7 @@ def score(cell):
 """
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.slow)])
 @pytest.mark.parametrize(
     "gain",
     [

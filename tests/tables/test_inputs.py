@@ -2,6 +2,8 @@
 
 import io
 import pickle
+import subprocess
+import sys
 
 import numpy as np
 import pandas as pd
@@ -191,3 +193,14 @@ def test_a_short_daily_trial_among_monthly_ones_is_refused(clean, read):
     monthly = pd.Series(np.random.default_rng(0).normal(0, 0.03, 200), months)
     with pytest.raises(InputError, match="'daily' has several values in a period"):
         read({"monthly": monthly, "daily": clean.alpha})
+
+
+def test_standard_input_needs_no_pandas(clean):
+    code = (
+        "import sys; from luckbar.tables import reader; "
+        "print(reader.read_returns('-').values.shape, 'pandas' in sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, "-c", code], input=clean.to_csv(), text=True, capture_output=True
+    )
+    assert done.stdout == "(80, 4) False\n"

@@ -13,7 +13,7 @@ import luckbar
 from luckbar.errors import InputError
 from luckbar.tables.options import ReadOptions
 
-audit = partial(luckbar.audit, shell=True, n_resamples=199)
+audit = partial(luckbar.audit, shell=True, n_resamples=199, n_blocks=2)
 DAYS = pd.bdate_range("2020-01-01", periods=500, name="Day")
 
 

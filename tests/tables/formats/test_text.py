@@ -5,8 +5,6 @@ import gzip
 import io
 import lzma
 import re
-import subprocess
-import sys
 
 import numpy as np
 import pytest
@@ -220,14 +218,3 @@ def test_labels_keep_codes_and_words_but_not_spellings_of_numbers(save):
 def test_a_spoilt_first_row_is_not_a_header(save):
     table = read_table(save("name,t\na,about 2.5\nb,2.1\nc,3.3\n"))
     assert (table.names, table.n_rows) == (("name", "t"), 3)
-
-
-def test_standard_input_needs_no_pandas(clean):
-    code = (
-        "import sys; from luckbar.tables import reader; "
-        "print(reader.read_returns('-').values.shape, 'pandas' in sys.modules)"
-    )
-    done = subprocess.run(
-        [sys.executable, "-c", code], input=clean.to_csv(), text=True, capture_output=True
-    )
-    assert done.stdout == "(80, 4) False\n"

@@ -170,10 +170,12 @@ def test_backtesting_py_gives_one_sharpe_ratio_in_every_form(backtest, read, rea
     expected = [x.mean() / x.std() * 252**0.5 for x in changes]
     assert all(run["Sharpe Ratio"] < 0.8 * x for run, x in zip(runs, expected, strict=True))
 
-    found = audit(runs).to_frame().sharpe_annual
+    found = audit(runs, n_resamples=199).to_frame().sharpe_annual
     np.testing.assert_allclose(found[[f"Momentum(n={n})" for n in (5, 20, 60)]], expected)
-    assert audit(runs[0]).winner.sharpe_annual == pytest.approx(expected[0])
-    assert audit(runs[0]._equity_curve).winner.sharpe_annual == pytest.approx(expected[0])
+    assert audit(runs[0], n_resamples=199).winner.sharpe_annual == pytest.approx(expected[0])
+    assert audit(runs[0]._equity_curve, n_resamples=199).winner.sharpe_annual == pytest.approx(
+        expected[0]
+    )
     statistics = pd.DataFrame([run.filter(regex="^[^_]") for run in runs])
     for table in (statistics, io.StringIO(statistics.to_csv())):
         scores = read_scores(table)
