@@ -9,6 +9,7 @@ from luckbar.experiments.worlds.crossover import CrossoverGrid, random_walk, reg
 from luckbar.stats import correlation
 from luckbar.stats import effective_trials as effective
 from luckbar.stats.effective_trials import STUDY_METHODS
+from luckbar.stats.matrix import as_matrix
 
 GRID = CrossoverGrid(fast=range(3, 49, 3), slow=range(55, 251, 5))
 
@@ -82,6 +83,31 @@ def test_tiles_agree_with_the_whole_correlation_matrix(n_periods, share_missing,
     ]
     counts = effective_trials(returns, methods=STUDY_METHODS).counts
     assert list(counts.values()) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("flaw", [None, "huge", "offset", "gap", "dead"])
+def test_a_grids_correlations_are_numpys_whichever_way_they_are_found(flaw):
+    returns = noise_search(0)[:, :120].copy()
+    match flaw:
+        case "huge":
+            returns[:, :40] *= 1e9
+        case "offset":
+            returns += 100
+        case "gap":
+            returns[5, 7] = np.nan
+        case "dead":
+            returns[:, 7] = 0
+    unit = correlation.UnitColumns.of(as_matrix(returns))
+    assert unit._neighbours_mostly_agree() == (flaw is None)
+    centred = np.nan_to_num(returns - np.nanmean(returns, axis=0))[:, unit.live]
+    np.testing.assert_allclose(unit.gram(), np.corrcoef(centred.T), rtol=0, atol=1e-13)
+
+
+def test_clusters_are_the_same_with_and_without_the_correlation_matrix():
+    returns, options = noise_search(1), {"cluster_correlation": 0.9}
+    alone = effective_trials(returns, methods="clustering", **options).clustering
+    both = effective_trials(returns, methods=["participation", "clustering"], **options)
+    assert both.clustering == alone > 5
 
 
 def test_the_subspace_gives_the_exact_counts_or_declines():

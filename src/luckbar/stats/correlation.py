@@ -3,18 +3,24 @@
 It is worked out in tiles, and never as a trials x trials matrix when the periods are fewer.
 """
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from luckbar.stats.checks import Floats, Ints
+from luckbar.stats.kernels.changes import correlate_by_changes
 from luckbar.stats.matrix import ReturnsMatrix
 from luckbar.stats.sharpe import SharpeRatios
 from luckbar.support.threads import map_threads
 
 TILE_CELLS = 2_000_000
 EVERY = slice(None)
+
+_FEW_CHANGES = 0.1  # the share of returns that differ from those of the trial before
+_LIKE_SIZES = 100  # the most by which rounding in one trial may be magnified in another
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,16 @@ class UnitColumns:
         return len(self.values), len(self.live)
 
     def tile(self, rows: slice = EVERY, trials: slice | Ints = EVERY) -> Floats:
-        """A new array of those periods and live trials."""
+        """Those periods and live trials. It must not be written to."""
+        if math.prod(self.shape) <= TILE_CELLS:
+            return self._whole[rows, trials]
+        return self._standardise(rows, trials)
+
+    @cached_property
+    def _whole(self) -> Floats:
+        return self._standardise(EVERY, EVERY)
+
+    def _standardise(self, rows: slice, trials: slice | Ints) -> Floats:
         columns = trials if len(self.live) == self.values.shape[1] else self.live[trials]
         lengths = self.moments.n_periods[columns]
         tile = self.values[rows, columns] - self.moments.mean[columns]
@@ -73,7 +88,21 @@ class UnitColumns:
         """The smaller of two square matrices whose nonzero eigenvalues are the correlations'."""
         if self.shape[0] < self.shape[1]:
             return self.gram_of_periods()
+        if self._neighbours_mostly_agree():
+            return correlate_by_changes(self.values, self._whole, self.moments.sd)
         return _add_up(lambda band: _square(self.tile(band)), self.row_bands())
+
+    def _neighbours_mostly_agree(self) -> bool:
+        """Whether `correlate_by_changes` is quicker than a matrix product, and as exact."""
+        moments, sample = self.moments, self.values[::16]
+        return bool(
+            self.values.size <= TILE_CELLS
+            and self.values.shape == self.shape
+            and moments.n_periods.min() == len(self.values)
+            and np.count_nonzero(sample[:, 1:] != sample[:, :-1])
+            < _FEW_CHANGES * sample[:, 1:].size
+            and np.hypot(moments.mean, moments.sd).max() < _LIKE_SIZES * moments.sd.min()
+        )
 
     def gram_of_periods(self) -> Floats:
         """That matrix as periods x periods, in which form groups of trials add up."""

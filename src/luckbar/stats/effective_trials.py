@@ -23,6 +23,7 @@ from luckbar.stats.checks import (
     check_level,
 )
 from luckbar.stats.correlation import TILE_CELLS, UnitColumns, bands, mean_correlation
+from luckbar.stats.kernels.ziggurat import fill_normals
 from luckbar.stats.matrix import ReturnsLike, ReturnsMatrix, as_matrix
 from luckbar.stats.sharpe import SharpeRatios, column_moments
 from luckbar.support.keywords import checks_keywords
@@ -37,7 +38,7 @@ MAX_CLUSTERED_TRIALS = 20_000
 
 _SHARE = 0.95  # of the variance, for ``pca_95``
 _TIE = 1e-9  # an eigenvalue or a share this close to its threshold reaches it
-_SUBSPACE = 72  # dimensions in which the leading eigenvalues are first sought
+_SUBSPACE = 80  # dimensions in which the leading eigenvalues are first sought
 _MAX_DIMENSIONS = 4096  # longer histories are projected onto this many periods
 _SERIES_PER_BATCH = 500  # of noise, scored at a time
 _STEP = 0.05
@@ -158,11 +159,12 @@ def effective_trials(
         raise InputError(next(iter(skipped.values())), mend="Choose another of the `methods`.")
 
     with single_threaded():
-        found, error = {}, None
+        found, gram, error = {}, None, None
         if not chosen.isdisjoint(SPECTRAL_METHODS):
-            found = _spectral_counts(unit.gram(), len(unit.live), chosen)
+            gram = unit.gram()
+            found = _spectral_counts(gram, len(unit.live), chosen)
         if "clustering" in chosen:
-            found["clustering"] = _count_clusters(unit, cluster_correlation)
+            found["clustering"] = _count_clusters(unit, gram, cluster_correlation)
         if "maximum" in chosen:
             fold, noise = _draw_noise(_used_periods(unit), n_resamples, generator)
             folded = fold.of(unit)
@@ -317,10 +319,13 @@ def _counts_from_bounds(gram: Floats, n_trials: int) -> tuple[int, int] | None:
     return None
 
 
-def _count_clusters(unit: UnitColumns, threshold: float) -> int:
+def _count_clusters(unit: UnitColumns, gram: Floats | None, threshold: float) -> int:
     """Going down from the best Sharpe ratio, count the trials that resemble no counted trial."""
-    if unit.shape[0] > _MAX_DIMENSIONS:
+    n_periods, n_trials = unit.shape
+    if n_periods > _MAX_DIMENSIONS:
         unit = _Fold.draw(_used_periods(unit), np.random.default_rng(0)).of(unit)
+    elif gram is not None and n_trials <= n_periods:  # it is then the correlation matrix
+        return len(_unlike_earlier(gram < threshold, _best_first(unit).tolist()))
     order = _best_first(unit)
     leaders: list[Floats] = []
     for band in bands(len(order), 256):
@@ -328,7 +333,8 @@ def _count_clusters(unit: UnitColumns, threshold: float) -> int:
         for known in leaders:
             candidates = candidates[(candidates @ known.T < threshold).all(axis=1)]
         if len(candidates):
-            leaders.append(candidates[_unlike_earlier(candidates @ candidates.T < threshold)])
+            unlike = candidates @ candidates.T < threshold
+            leaders.append(candidates[_unlike_earlier(unlike, range(len(unlike)))])
     return sum(map(len, leaders))
 
 
@@ -337,10 +343,10 @@ def _best_first(unit: UnitColumns) -> Ints:
     return np.lexsort((unit.matrix.fingerprints[unit.live], -unit.moments.sharpe[unit.live]))
 
 
-def _unlike_earlier(unlike: Flags) -> list[int]:
+def _unlike_earlier(unlike: Flags, order: Iterable[int]) -> list[int]:
     """The candidates, in order, that are unlike every one chosen before them."""
     free, chosen = np.ones(len(unlike), bool), []
-    for candidate in range(len(unlike)):
+    for candidate in order:
         if free[candidate]:
             chosen.append(candidate)
             free &= unlike[candidate]
@@ -356,7 +362,8 @@ def _draw_noise(
     fold = _Fold.draw(used, rng)
 
     def draw(batch: slice) -> Floats:
-        noise = rng.standard_normal((batch.stop - batch.start, fold.n_dimensions))
+        noise = np.empty((batch.stop - batch.start, fold.n_dimensions))
+        fill_normals(rng, noise)
         noise -= noise.mean(axis=1, keepdims=True)
         noise /= np.sqrt(np.einsum("ij,ij->i", noise, noise))[:, None]
         return noise
@@ -453,7 +460,6 @@ class _Fold:
         for band in bands(len(periods), _MAX_DIMENSIONS):
             rows = slice(periods[band.start], periods[band.stop - 1] + 1)
             tile = unit.tile(rows) if used[rows].all() else unit.tile(rows)[used[rows]]
-            tile *= self.signs[band, None]
-            folded[: len(tile)] += tile
+            folded[: len(tile)] += tile * self.signs[band, None]
         moments = replace(column_moments(folded), sharpe=unit.moments.sharpe[unit.live])
         return UnitColumns.of(ReturnsMatrix.of(folded, moments))

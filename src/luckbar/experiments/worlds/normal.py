@@ -11,6 +11,7 @@ from luckbar.stats.sharpe import SharpeRatios, moments_from_sums
 from luckbar.support.jit import kernel
 
 _CELLS_AT_ONCE = 250_000
+_DEPTH = 4  # rows that are added to the sums in one go
 
 
 def normal_returns(rng: np.random.Generator, n_periods: int, n_trials: int) -> Floats:
@@ -39,19 +40,23 @@ def _power_sums(rng: np.random.Generator, n_periods: int, n_trials: int) -> Floa
     """Each column's count, a centre of zero, and the sums of four powers about that centre."""
     sums = np.zeros((6, n_trials))
     sums[0] = n_periods
-    n_rows = max(_CELLS_AT_ONCE // n_trials, 1)
-    for first in range(0, n_periods, n_rows):
-        _add_powers(normal_returns(rng, min(n_rows, n_periods - first), n_trials), *sums[2:])
+    rows = np.empty((_DEPTH * max(_CELLS_AT_ONCE // (_DEPTH * n_trials), 1), n_trials))
+    for first in range(0, n_periods, len(rows)):
+        n_rows = min(len(rows), n_periods - first)
+        fill_normals(rng, rows[:n_rows])
+        padded = rows[: n_rows + -n_rows % _DEPTH]
+        padded[n_rows:] = 0
+        _add_powers(padded, *sums[2:])
     return sums
 
 
 @kernel()
 def _add_powers(rows: Floats, s1: Floats, s2: Floats, s3: Floats, s4: Floats) -> None:
-    for i in range(rows.shape[0]):
+    for first in range(len(rows) // _DEPTH):
         for j in range(rows.shape[1]):
-            value = rows[i, j]
-            square = value * value
-            s1[j] += value
-            s2[j] += square
-            s3[j] += square * value
-            s4[j] += square * square
+            a, b, c, d = s1[j], s2[j], s3[j], s4[j]
+            for i in range(_DEPTH):
+                value = rows[first * _DEPTH + i, j]
+                square = value * value
+                a, b, c, d = a + value, b + square, c + square * value, d + square * square
+            s1[j], s2[j], s3[j], s4[j] = a, b, c, d
