@@ -6,7 +6,7 @@ from scipy import stats
 
 from luckbar.experiments import calibration
 from luckbar.experiments.grid_settings import grid_of
-from luckbar.experiments.world_settings import world_of
+from luckbar.experiments.world_settings import seed_of, world_of
 from luckbar.experiments.worlds.calibration import draw_search
 from luckbar.harness.config import SettingError
 from luckbar.harness.context import Context
@@ -66,6 +66,37 @@ def test_a_small_run_holds_the_level_where_bonferroni_does_not(config):
     rates = calibration.run(config, Context())["no_skill"]["ar_strong"]
     assert 0.015 < rates["max_sharpe"]["value"] < 0.09
     assert rates["bonferroni"]["value"] > 0.5
+
+
+def test_the_streams_draw_the_searches_that_repeat_would(config, monkeypatch):
+    config |= {"n_repetitions": 70, "rival_repetitions": 37, "n_periods": 40, "n_trials": 3}
+    config["worlds"] = {"planted": {"label": "Planted", "skill_spread": 0.1}}
+    world, seed = world_of(config, "planted"), seed_of(config, "planted")
+    met = {"ours": [], "rivals": []}
+
+    def recorder(name, outcome):
+        def record(_, search, rng):
+            met[name].append((search.values[0, 0], rng.random()))
+            return outcome
+
+        return record
+
+    def plain(rng):
+        first = draw_search(rng, world, grid_of(world))[0, 0]
+        return first, np.random.default_rng(rng.integers(2**63)).random()
+
+    monkeypatch.setattr(calibration, "_ours", recorder("ours", (True, True, True)))
+    monkeypatch.setattr(calibration, "_rivals", recorder("rivals", {"spa": True}))
+    calibration.run(config, Context())
+    assert met["ours"] == Context().repeat(plain, 70, seed=seed)
+    assert met["rivals"] == Context().repeat(plain, 37, seed=seed)
+
+
+def test_more_repetitions_than_fit_in_memory_are_refused(config):
+    config["worlds"]["rare"]["n_repetitions"] = 10**13
+    with pytest.raises(SettingError) as refusal:
+        calibration.check(config)
+    assert refusal.value.key == "worlds.rare.n_repetitions"
 
 
 def test_impossible_worlds_are_refused_by_their_key(config):

@@ -185,3 +185,22 @@ def test_threads_do_not_change_the_verdict(monkeypatch):
         results.append(max_sharpe_test(returns, n_resamples=199))
     np.testing.assert_array_equal(results[0].lucky_maxima, results[1].lucky_maxima)
     np.testing.assert_array_equal(results[0].adjusted_p_values, results[1].adjusted_p_values)
+
+
+@pytest.mark.parametrize("option", [{"n_resamples": 10**7}, {"periods_per_year": 0}, {"rng": "x"}])
+def test_a_bad_option_is_refused_before_the_returns_are_read(option):
+    with pytest.raises(InputError, match=next(iter(option))):
+        max_sharpe_test("not returns", **option)
+
+
+def test_a_trial_count_that_no_float_holds_is_refused(search):
+    with pytest.raises(InputError, match="n_trials"):
+        max_sharpe_test(search, n_trials=10**400)
+
+
+@pytest.mark.parametrize("cells", [[np.inf], [np.inf, -np.inf], [-np.inf] * 598])
+def test_infinite_returns_are_named_even_where_they_cancel(search, cells):
+    returns = search.copy()
+    returns[2 : 2 + len(cells), 5] = cells
+    with pytest.raises(InputError, match="infinite in row 2 of trial 5"):
+        max_sharpe_test(returns)

@@ -29,6 +29,13 @@ def as_returns(returns: ArrayLike, name: str = "returns") -> tuple[Floats, Label
     Labels are a frame's column names, else positions. A single series is one trial. The array may
     share memory with the argument, in either memory order, so callers must not write to it.
     """
+    values, labels = as_table(returns, name)
+    refuse_infinite(values, labels, name)
+    return values, labels
+
+
+def as_table(returns: ArrayLike, name: str = "returns") -> tuple[Floats, Labels]:
+    """`as_returns` without its pass over the values, for a caller that makes one anyway."""
     raw: Any = returns
     if isinstance(raw, np.ma.MaskedArray):
         raw = np.ma.filled(raw.astype(np.float64), np.nan)
@@ -53,14 +60,17 @@ def as_returns(returns: ArrayLike, name: str = "returns") -> tuple[Floats, Label
         )
     if _is_dated(raw, "columns") and not _is_dated(raw, "index"):
         raise InputError(f"`{name}` has dates for columns.", mend="Pass periods x trials: frame.T.")
-    labels = tuple(raw.columns) if hasattr(raw, "columns") else range(values.shape[1])
+    return values, tuple(raw.columns) if hasattr(raw, "columns") else range(values.shape[1])
+
+
+def refuse_infinite(values: Floats, labels: Labels, name: str = "returns") -> None:
+    """Name the first infinite value, if there is one."""
     if np.isinf(values).any():
         row, column = np.argwhere(np.isinf(values))[0]
         raise InputError(
             f"`{name}` is infinite in row {row} of trial {labels[column]!r}.",
             mend="Correct the value, or mark it as missing with NaN.",
         )
-    return values, labels
 
 
 def _is_dated(frame: Any, axis: str) -> bool:
@@ -89,6 +99,12 @@ def check_positive(name: str, value: Any) -> float:
     if not _is_real(value) or value <= 0:
         raise _refusal(name, value, "a number above 0")
     return float(value)
+
+
+def check_frequency(periods_per_year: Any) -> None:
+    """Refuse a ``periods_per_year`` that is given and is not above zero."""
+    if periods_per_year is not None:
+        check_positive("periods_per_year", periods_per_year)
 
 
 def check_count(name: str, value: Any, *, least: int = 1, most: float = math.inf) -> int:
@@ -126,7 +142,12 @@ def as_generator(rng: Seed) -> np.random.Generator:
 
 
 def _is_real(value: Any) -> bool:
-    return isinstance(value, numbers.Real) and not isinstance(value, bool) and math.isfinite(value)
+    """Whether it is a finite number that a float can hold."""
+    is_number = isinstance(value, numbers.Real) and not isinstance(value, bool)
+    try:
+        return is_number and math.isfinite(value)
+    except OverflowError:
+        return False
 
 
 def _limits(least: float, most: float) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 from numpy.typing import NDArray
 
-from luckbar.stats.checks import Floats, Ints, Labels, Numbers, check_positive
+from luckbar.stats.checks import Floats, Ints, Labels, Numbers, check_frequency
 from luckbar.stats.correlation import bands
 from luckbar.stats.kernels.columns import scaled_rows
 from luckbar.stats.long_run_variance import HIGHEST_PHI, LOWEST_PHI
@@ -165,9 +165,8 @@ def expected_sharpe(
     >>> skilled.estimate > 0.95 * skilled.sharpe
     True
     """
+    check_frequency(periods_per_year)
     matrix = as_matrix(returns)
-    if periods_per_year is not None:
-        check_positive("periods_per_year", periods_per_year)
     winner = matrix.moments.position_of(winner)
     n_unseen = count_unseen(n_trials, n_unseen, matrix.values.shape[1])
     every_period = np.arange(len(matrix.values))

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from luckbar.stats.checks import Floats, Ints, as_returns
+from luckbar.stats.checks import Floats, Ints, as_table
 from luckbar.stats.duplicates import fingerprints
 from luckbar.stats.sharpe import SharpeRatios, column_moments
 
@@ -53,11 +53,6 @@ class ReturnsMatrix:
         """One number a trial, which is equal for trials with identical returns."""
         return fingerprints(self.values)
 
-    def sample(self, columns: slice | Ints) -> Floats:
-        """The returns of some trials in the rows `periods`."""
-        values = self.values[:, columns]
-        return values if self.n_periods == len(values) else values[self.periods]
-
     def eligible(self) -> ReturnsMatrix:
         """The matrix of the trials that can win."""
         positions = np.flatnonzero(self.moments.eligible)
@@ -73,7 +68,7 @@ def as_matrix(returns: ReturnsLike) -> ReturnsMatrix:
     """Check a whole search's returns and compute their moments, unless that has been done."""
     if isinstance(returns, ReturnsMatrix):
         return returns
-    values, labels = as_returns(returns)
+    values, labels = as_table(returns)
     return ReturnsMatrix.of(values, column_moments(values, labels))
 
 
@@ -81,5 +76,5 @@ def as_group(returns: ReturnsLike) -> ReturnsMatrix:
     """`as_matrix` for some of a search's trials. Every period is kept, for the others' sake."""
     if isinstance(returns, ReturnsMatrix):
         return returns
-    values, labels = as_returns(returns)
+    values, labels = as_table(returns)
     return ReturnsMatrix(values, column_moments(values, labels), np.arange(len(values)))

@@ -23,8 +23,8 @@ from luckbar.stats.checks import (
     Seed,
     as_generator,
     check_count,
+    check_frequency,
     check_level,
-    check_positive,
     check_resamples,
 )
 from luckbar.stats.cornish_fisher import normal_score, skewed_score
@@ -49,7 +49,7 @@ from luckbar.stats.results import Result, monte_carlo_error
 from luckbar.stats.sharpe import MIN_PERIODS, SharpeRatios, annualize_if_known, names
 from luckbar.stats.slow_drift import DriftEvidence
 from luckbar.support.keywords import checks_keywords
-from luckbar.support.threads import scan_and_merge
+from luckbar.support.threads import map_in_turns, scan_and_merge
 
 DEFAULT_RESAMPLES = 9999
 """At a p-value of 0.05 this leaves a Monte Carlo error of 0.002."""
@@ -68,6 +68,7 @@ _LEAST_ERROR = 0.2
 # A piece is one thread's unit of work.
 _TRIALS_PER_PIECE = 1024
 _CELLS_PER_PIECE = 2_000_000
+_RESAMPLES_AT_ONCE = 8_000_000  # over the pieces in hand, each of which keeps 50 bytes a resample
 
 
 @dataclass(frozen=True)
@@ -228,9 +229,10 @@ def max_sharpe_test(
     [7]
     """
     check_level("alpha", alpha)
+    check_frequency(periods_per_year)
+    signs = draw_signs(n_resamples, rng)
     matrix = as_matrix(returns)
     n_unseen = count_unseen(n_trials, n_unseen, matrix.values.shape[1])
-    signs = draw_signs(n_resamples, rng)
     return conclude_max_sharpe(
         scan_trials(matrix, signs),
         matrix.moments,
@@ -366,7 +368,9 @@ def scan_trials(matrix: ReturnsMatrix, signs: RandomSigns) -> MaxSharpeScan:
     most = max(min(_TRIALS_PER_PIECE, _CELLS_PER_PIECE // matrix.n_periods), 4)
     step = math.ceil(len(matrix.tested) / math.ceil(len(matrix.tested) / most))  # even pieces
     pieces = [matrix.tested[top : top + step] for top in range(0, len(matrix.tested), step)]
-    return scan_and_merge(pieces, partial(_scan_piece, matrix, signs), merge_max_sharpe_scans)
+    mapper = partial(map_in_turns, at_once=_RESAMPLES_AT_ONCE // signs.n_resamples)
+    scan = partial(_scan_piece, matrix, signs)
+    return scan_and_merge(pieces, scan, merge_max_sharpe_scans, mapper=mapper)
 
 
 def merge_max_sharpe_scans(scans: list[MaxSharpeScan]) -> MaxSharpeScan:
@@ -410,8 +414,7 @@ def conclude_max_sharpe(
 ) -> MaxSharpeResult:
     """The result of the test, from the scan and the moments of a whole search."""
     alpha, tested = check_level("alpha", alpha), moments.testable
-    if periods_per_year is not None:
-        check_positive("periods_per_year", periods_per_year)
+    check_frequency(periods_per_year)
     moments.require_live()
     if not tested.any():
         raise InputError(

@@ -13,9 +13,10 @@ from luckbar.stats.checks import (
     Labels,
     Seed,
     as_generator,
+    check_frequency,
     check_level,
     check_number,
-    check_positive,
+    check_resamples,
 )
 from luckbar.stats.kernels.columns import weighted_power_sums
 from luckbar.stats.long_run_variance import sum_in_blocks
@@ -151,8 +152,8 @@ def selected_sharpe(
     True
     """
     alpha = check_level("alpha", alpha)
-    if periods_per_year is not None:
-        check_positive("periods_per_year", periods_per_year)
+    check_frequency(periods_per_year)
+    check_resamples(n_resamples)
     matrix = as_matrix(returns)
     values, moments = matrix.values, matrix.moments
     n_unseen = count_unseen(n_trials, n_unseen, values.shape[1])

@@ -13,9 +13,10 @@ from luckbar.stats.checks import (
     Floats,
     Ints,
     Labels,
-    as_returns,
+    as_table,
     check_count,
     check_positive,
+    refuse_infinite,
 )
 from luckbar.stats.results import Result
 from luckbar.support.keywords import checks_keywords
@@ -163,12 +164,16 @@ def sharpe_ratios(returns: ArrayLike) -> SharpeRatios:
     >>> ratios.sharpe.tolist(), ratios.n_periods.tolist(), ratios.dead_labels
     ([2.0, nan], [3, 4], (1,))
     """
-    return column_moments(*as_returns(returns))
+    return column_moments(*as_table(returns))
 
 
 def column_moments(values: Floats, labels: Labels | None = None) -> SharpeRatios:
-    """`sharpe_ratios` of an array that is already checked."""
-    return moments_from_sums(power_sums(values), labels)
+    """`sharpe_ratios` of a periods x trials array of floats."""
+    labels = range(values.shape[1]) if labels is None else labels
+    sums = power_sums(values)
+    if not np.isfinite(sums[1]).all(where=sums[0] > 0):  # an infinite return shows in the mean
+        refuse_infinite(values, labels)
+    return moments_from_sums(sums, labels)
 
 
 def moments_from_sums(sums: Floats, labels: Labels | None = None) -> SharpeRatios:

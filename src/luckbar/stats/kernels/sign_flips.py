@@ -201,8 +201,9 @@ def _flip_tiles(
         for b in range(len(signs)):
             left = right = spread(0.0)
             for byte in range(len(table) // 2):
-                left += load(table, (32 * byte + (signs[b, byte] >> 4)) * WIDTH)
-                right += load(table, (32 * byte + 16 + (signs[b, byte] & 15)) * WIDTH)
+                bits = np.int64(signs[b, byte])
+                left += load(table, (32 * byte + (bits >> 4)) * WIDTH)
+                right += load(table, (32 * byte + 16 + (bits & 15)) * WIDTH)
             store(lucky, b * WIDTH, left + right)
 
         concentration, left_skew = load(tile[_CONCENTRATION], 0), load(tile[_LEFT_SKEW], 0)
