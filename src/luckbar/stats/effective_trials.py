@@ -340,7 +340,10 @@ def _count_clusters(unit: UnitColumns, gram: Floats | None, threshold: float) ->
 
 def _best_first(unit: UnitColumns) -> Ints:
     """Live trials by falling Sharpe ratio, ties broken by content and never by position."""
-    return np.lexsort((unit.matrix.fingerprints[unit.live], -unit.moments.sharpe[unit.live]))
+    sharpe = unit.moments.sharpe[unit.live]
+    if len(np.unique(sharpe)) == len(sharpe):
+        return np.argsort(-sharpe)
+    return np.lexsort((unit.matrix.fingerprints[unit.live], -sharpe))
 
 
 def _unlike_earlier(unlike: Flags, order: Iterable[int]) -> list[int]:
