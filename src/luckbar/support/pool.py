@@ -26,6 +26,8 @@ lazy from luckbar.support.cluster import ClusterPool
 _PR_SET_PDEATHSIG = 1
 # glibc otherwise hands each large temporary array back to the system, and faults it in again.
 _KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
+# That memory and the libraries pass the 300 MB at which loky restarts a worker as leaking.
+_LEAK_SIZE = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**30)}
 
 
 class _ProcessPool(WorkerPool):
@@ -40,7 +42,7 @@ class _ProcessPool(WorkerPool):
         # Linux ties a worker's life to the thread that started it, so one thread starts them all.
         self._starter = ThreadPoolExecutor(1)
         # loky replaces a worker whose memory has grown, which loses nothing.
-        warnings.filterwarnings("ignore", "A worker stopped while some jobs")
+        warnings.filterwarnings("ignore", "A worker (stopped|was restarted) while some jobs")
         if preload:
             self._starter.submit(self._executor.submit, int).result()  # any task starts them all
 
@@ -79,7 +81,8 @@ class _ProcessPool(WorkerPool):
             return self._executor.submit(execute, task, self._shared)
 
     def _new_executor(self) -> Any:
-        env = {name: os.environ.get(name, value) for name, value in _KEEP_FREED_MEMORY.items()}
+        defaults = _KEEP_FREED_MEMORY | _LEAK_SIZE
+        env = {name: os.environ.get(name, value) for name, value in defaults.items()}
         env["TMPDIR"] = self._temporary.name
         return ProcessPoolExecutor(
             self.n_workers, initializer=_set_up, initargs=(os.getpid(), self._preload), env=env
