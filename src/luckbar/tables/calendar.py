@@ -173,8 +173,8 @@ def _days_a_year(days: Dates, counts: np.ndarray) -> float:
     load = by_weekday.sum() / (np.sort(by_weekday)[-3] or by_weekday.max())  # full days in a week
     gaps = np.diff(days) / _DAY
     observed = 365.25 / gaps[gaps < 30].mean() if (gaps < 30).any() else 365.0
-    # Exchanges open on some 235 days a year or more. A history may hold an extra week of holidays.
-    if span > 90 and observed < max(215, 235 - 7 * 365.25 / span):  # idle days are left out
+    # From 240 days up, 252 moves a Sharpe ratio by at most 2.5%. A week of holidays may be extra.
+    if span > 90 and observed < max(215, 240 - 7 * 365.25 / span):  # idle days are left out
         return float(round(observed))
     if load > 6.4 or (gaps == 1).all():
         return 365.0
