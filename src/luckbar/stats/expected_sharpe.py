@@ -169,15 +169,16 @@ def expected_sharpe(
     matrix = as_matrix(returns)
     winner = matrix.moments.position_of(winner)
     n_unseen = count_unseen(n_trials, n_unseen, matrix.values.shape[1])
-    every_period = np.arange(len(matrix.values))
-    return forecast_from_sample(
-        matrix.moments,
-        matrix.fingerprints,
-        lambda columns: scaled_rows(matrix.values, every_period, columns, np.ones(len(columns))).T,
-        winner=winner,
-        n_unseen=n_unseen,
-        periods_per_year=periods_per_year,
-    )
+    moments, every_period = matrix.moments, np.arange(len(matrix.values))
+    # Copies have equal Sharpe ratios. If no two are equal, those serve as fingerprints.
+    live = moments.sharpe[~moments.dead]
+    has_ties = len(np.unique(live)) < len(live)
+    fingerprints = matrix.fingerprints if has_ties else moments.sharpe.view(np.uint64)
+
+    def rows_of(positions: Ints) -> Floats:
+        return scaled_rows(matrix.values, every_period, positions, np.ones(len(positions)))
+
+    return _forecast_from_rows(moments, fingerprints, rows_of, winner, n_unseen, periods_per_year)
 
 
 def forecast_from_sample(
@@ -193,12 +194,28 @@ def forecast_from_sample(
 
     ``load`` is called once, with some rising positions, and returns those trials' returns.
     """
+
+    def rows_of(positions: Ints) -> Floats:
+        rising, back = np.unique(positions, return_inverse=True)
+        return load(rising).T[back]
+
+    return _forecast_from_rows(moments, fingerprints, rows_of, winner, n_unseen, periods_per_year)
+
+
+def _forecast_from_rows(
+    moments: SharpeRatios,
+    fingerprints: NDArray[np.uint64],
+    rows_of: Callable[[Ints], Floats],
+    winner: int,
+    n_unseen: int,
+    periods_per_year: float | None,
+) -> ExpectedSharpe:
+    """``rows_of`` gives a new array of trials x periods, for the trials at some positions."""
     others = np.flatnonzero(moments.eligible & (fingerprints != fingerprints[winner]))
     others = others[np.unique(fingerprints[others], return_index=True)[1]]
     size = min(max(_MOST_CELLS // int(moments.n_periods.max()), _FEWEST_SAMPLED), _MOST_SAMPLED)
     positions, counts = _sample_by_rank(moments.sharpe, winner, others, size)
-    rising, back = np.unique(positions, return_inverse=True)
-    returns, sample = load(rising).T[back], moments.take(positions)
+    returns, sample = rows_of(positions), moments.take(positions)
     with single_threaded():  # so that the number of threads changes no rounding
         noise = _noise_of_returns(returns, sample, counts)
         estimate = _forecast(sample.sharpe, counts, noise, n_unseen)
