@@ -41,6 +41,7 @@ _TIE = 1e-9  # an eigenvalue or a share this close to its threshold reaches it
 _SUBSPACE = 80  # dimensions in which the leading eigenvalues are first sought
 _MAX_DIMENSIONS = 4096  # longer histories are projected onto this many periods
 _SERIES_PER_BATCH = 500  # of noise, scored at a time
+_SIGNS: Floats = np.array([-1.0, 1.0])
 _STEP = 0.05
 _GRID = np.arange(-9, 12, _STEP)  # on which the mean of a maximum of normals is integrated
 
@@ -443,7 +444,7 @@ class _Fold:
     @classmethod
     def draw(cls, used: Flags, rng: np.random.Generator) -> _Fold:
         n_used = int(used.sum())
-        return cls(used, rng.choice([-1.0, 1.0], n_used) if n_used > _MAX_DIMENSIONS else None)
+        return cls(used, rng.choice(_SIGNS, n_used) if n_used > _MAX_DIMENSIONS else None)
 
     @property
     def n_dimensions(self) -> int:
