@@ -87,6 +87,17 @@ def _store(_typing: Any, array: Any, offset: Any, value: Any) -> Any:
     return (types.none(array, offset, _LANES), generate) if _is_packed(array) else None
 
 
+def _prefetch(_typing: Any, array: Any, offset: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments)
+        shape = ir.FunctionType(ir.VoidType(), [address.type, _INDEX, _INDEX, _INDEX])
+        function = builder.module.declare_intrinsic("llvm.prefetch.p0", (), shape)
+        builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])  # read, keep, data
+        return context.get_dummy_value()
+
+    return (types.none(array, offset), generate) if _is_packed(array) else None
+
+
 def _spread(_typing: Any, number: Any) -> Any:
     return _lanewise(lambda _builder, lanes: lanes, number)
 
@@ -144,6 +155,8 @@ store = _operation(
     _store, lambda array, offset, lanes: array.put(range(offset, offset + WIDTH), lanes)
 )
 """``store(array, offset, lanes)``: the reverse of `load`."""
+prefetch = _operation(_prefetch, lambda array, offset: 0)
+"""``prefetch(array, offset)``: start fetching what a later `load` will want."""
 spread = _operation(_spread, float)
 """``spread(number)``: the number in every lane."""
 if_above = _operation(_if_above, lambda left, right, *choices: np.where(left > right, *choices))
