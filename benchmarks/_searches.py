@@ -5,7 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 import optuna
-from scipy.optimize import differential_evolution
+from scipy.optimize import differential_evolution, minimize
+from scipy.stats import qmc
 
 type Score = Callable[[np.ndarray], np.ndarray]
 """From trials x weights to one score a trial."""
@@ -77,6 +78,48 @@ def one_at_a_time(rng: np.random.Generator, score: Score, n_weights: int) -> np.
     return np.vstack(tried)
 
 
+def random_sweeps(rng: np.random.Generator, score: Score, n_weights: int) -> np.ndarray:
+    """Sweeps of a weight picked at random over 3 to 12 fresh values, keeping any improvement."""
+    best, tried = rng.uniform(-1, 1, (1, n_weights)), []
+    for _ in range(200 // (n_values := rng.integers(3, 13))):
+        tried.append(row := np.tile(best, (n_values, 1)))
+        row[:, rng.integers(n_weights)] = np.sort(rng.uniform(-1, 1, n_values))
+        best = (both := np.vstack([best, row]))[[score(both).argmax()]]
+    return np.vstack(tried)
+
+
+def compass_search(rng: np.random.Generator, score: Score, n_weights: int) -> np.ndarray:
+    """A step down and a step up in each weight in turn. The steps shrink with each pass."""
+    tried = [best := rng.uniform(-1, 1, (1, n_weights))]
+    for turn in range(100):
+        step = 0.6 * 0.8 ** (turn // n_weights) * np.eye(n_weights)[turn % n_weights]
+        tried.append(row := best + np.outer([-1, 1], step))
+        best = (both := np.vstack([best, row]))[[score(both).argmax()]]
+    return np.vstack(tried)
+
+
+def forward_selection(rng: np.random.Generator, score: Score, n_weights: int) -> np.ndarray:
+    """Eight rounds, each of which tries adding every unused leg, and keeps the best."""
+    best, tried = np.zeros(n_weights), []
+    for _ in range(8):
+        tried.append(row := best + np.eye(n_weights)[best == 0])
+        best = row[score(row).argmax()]
+    return np.vstack(tried)
+
+
+def scipy_powell(rng: np.random.Generator, score: Score, n_weights: int) -> np.ndarray:
+    """SciPy's Powell method, a line search along one weight at a time: 200 trials."""
+    tried = []
+
+    def loss(weights: np.ndarray) -> float:
+        tried.append(weights.copy())
+        return -score(weights[None])[0]
+
+    start, bounds = rng.uniform(-1, 1, n_weights), [(-1, 1)] * n_weights
+    minimize(loss, start, method="Powell", bounds=bounds, options={"maxfev": 200, "xtol": 0.05})
+    return np.array(tried)
+
+
 def optuna_study(
     sampler: optuna.samplers.BaseSampler, score: Score, n_weights: int, n_trials: int
 ) -> optuna.Study:
@@ -113,3 +156,41 @@ def grid_of_weights(rng: np.random.Generator, score: Score, n_weights: int) -> n
     """Every combination of some levels, in nested loops: about 250 trials."""
     levels = np.linspace(rng.choice([-0.9, 0.1]), 1, round(250 ** (1 / n_weights)))
     return np.array(list(itertools.product(levels, repeat=n_weights)))
+
+
+def winding_grid(rng: np.random.Generator, score: Score, n_weights: int) -> np.ndarray:
+    """`grid_of_weights`, with every other row run backwards."""
+    grid = grid_of_weights(rng, score, n_weights)
+    rows = grid.reshape(-1, len(set(grid[:, -1])), n_weights)
+    rows[1::2] = rows[1::2, ::-1]
+    return rows.reshape(grid.shape)
+
+
+def grid_of_shares(rng: np.random.Generator, score: Score, n_weights: int) -> np.ndarray:
+    """Every split of ten tenths among the weights, in nested loops."""
+    splits = itertools.product(range(11), repeat=n_weights)
+    return np.array([split for split in splits if sum(split) == 10]) / 10
+
+
+def all_subsets(rng: np.random.Generator, score: Score, n_weights: int) -> np.ndarray:
+    """Equal weights on every subset, the smallest subsets first."""
+    subsets = sorted(itertools.product([1.0, 0.0], repeat=n_weights), key=sum)
+    return np.array(subsets[1:])
+
+
+def sobol_weights(rng: np.random.Generator, score: Score, n_weights: int) -> np.ndarray:
+    """256 points of Sobol's sequence."""
+    return 2 * qmc.Sobol(n_weights, rng=rng).random(256) - 1
+
+
+def ordered_draws(rng: np.random.Generator, score: Score, n_weights: int) -> np.ndarray:
+    """`random_long_weights`, in the order of the first weight."""
+    drawn = random_long_weights(rng, score, n_weights)
+    return drawn[drawn[:, 0].argsort()]
+
+
+def sensitivity_sweeps(rng: np.random.Generator, score: Score, n_weights: int) -> np.ndarray:
+    """One weight at a time over 11 values, always from the same equal weights."""
+    rows = np.ones((n_weights, 11, n_weights))
+    rows[np.arange(n_weights), :, np.arange(n_weights)] = np.linspace(-1, 3, 11)
+    return rows.reshape(-1, n_weights)

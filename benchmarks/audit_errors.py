@@ -5,6 +5,7 @@ never change a verdict and take most of the time, so they are left out.
 """
 
 import argparse
+import itertools
 import math
 import sys
 import zlib
@@ -75,6 +76,30 @@ def climbed_rule(rng: np.random.Generator) -> Audits:
     return in_each_form(HillClimb.draw(rng, "momentum", market, 200).trials(market.prices))
 
 
+def voting_rule(moves: np.ndarray, windows: np.ndarray) -> np.ndarray:
+    """Periods x trials: each row of windows trades by the vote of its trends, from day 100 on."""
+    level, days = np.cumsum(moves), np.arange(99, len(moves) - 1)[:, None, None]
+    return np.sign(np.sign(level[days] - level[days - windows]).sum(axis=2)) * moves[100:, None]
+
+
+def swept_rule(rng: np.random.Generator) -> Audits:
+    """Each of seven windows in turn is swept over 12 values, and the best is kept; twice over."""
+    moves, best, rows = rng.normal(0, 0.01, N_PERIODS + 100), rng.integers(1, 100, 7), []
+    for sweep in range(14):
+        windows = np.tile(best, (12, 1))
+        windows[:, sweep % 7] = [1, 2, 3, 5, 8, 12, 18, 26, 36, 50, 70, 99]
+        rows.append(voting_rule(moves, windows))
+        best = windows[sharpe(rows[-1]).argmax()]
+    return in_each_form(np.hstack(rows))
+
+
+def voting_grid(rng: np.random.Generator) -> Audits:
+    """The same rule on a grid of three windows, in a market with trends."""
+    moves = regime_series(rng, N_PERIODS + 100, volatility=0.01, drift=0.003, flip_probability=0.02)
+    windows = itertools.product(range(95, 40, -10), range(40, 10, -5), (1, 2, 4, 8, 16, 32, 64))
+    return in_each_form(voting_rule(moves, np.array(list(windows))))
+
+
 def breakout_grid(rng: np.random.Generator) -> Audits:
     """Windows x thresholds of a trend rule, without labels, in a market with trends."""
     moves = regime_series(rng, N_PERIODS + 100, volatility=0.01, drift=0.003, flip_probability=0.02)
@@ -142,16 +167,26 @@ def fixed_with_an_edge(repeat: Repeat) -> Table:
         "grid of a trend rule": breakout_grid,
         "grid of 3 weights": partial(weighted, searches.grid_of_weights, 3, 3),
         "grid of 5 weights": partial(weighted, searches.grid_of_weights, 5, 3),
+        "grid of a voting rule": voting_grid,
+        "winding grid, 2 weights": partial(weighted, searches.winding_grid, 2, 3),
+        "winding grid, 4 weights": partial(weighted, searches.winding_grid, 4, 3),
+        "grid of 4 shares": partial(weighted, searches.grid_of_shares, 4, 3),
+        "sensitivity to 10 weights": partial(weighted, searches.sensitivity_sweeps, 10, 3),
+        "Sobol, 5 weights": partial(weighted, searches.sobol_weights, 5, 3),
         "random, 3 weights": partial(weighted, searches.random_weights, 3, 3),
         "random, 12 weights": partial(weighted, searches.random_weights, 12, 3),
         "random long-only, 8 weights": partial(weighted, searches.random_long_weights, 8, 3),
         "Optuna's random sampler": random_study,
     }
-    for name, world in worlds.items():
+    known_to_lose = {  # their scores rise, and they have no rows
+        "all subsets of 7": partial(weighted, searches.all_subsets, 7, 3),
+        "random in order, 4 weights": partial(weighted, searches.ordered_draws, 4, 3),
+    }
+    for name, world in (worlds | known_to_lose).items():
         for form, seen in repeat(world, name).items():
             n_passes = seen["significant"] + seen["unsettled"]
             lost = 100 * seen["unsettled"] / n_passes
-            most = None if "sorted" in form else 3
+            most = None if "sorted" in form or name in known_to_lose else 3
             table.add(f"{name}: {form}", lost, "%", at_most=most, note=f"of {n_passes}")
     return table
 
@@ -185,15 +220,20 @@ def holdouts(repeat: Repeat) -> Table:
 
 CLIMBED = of_weights(searches.hill_climbing, 3, 6, 12, 30) | {"climbed momentum rule": climbed_rule}
 BRED = of_weights(searches.genetic_algorithm, 3, 6, 12, 30)
-OTHERS = (
-    of_weights(searches.scipy_evolution, 12)
-    | of_weights(searches.particle_swarm, 12)
-    | of_weights(searches.one_at_a_time, 12)
+OTHERS = of_weights(searches.scipy_evolution, 12) | of_weights(searches.particle_swarm, 12)
+SWEPT = (
+    of_weights(searches.one_at_a_time, 5, 12, 30)
+    | of_weights(searches.random_sweeps, 15)
+    | of_weights(searches.compass_search, 15)
+    | of_weights(searches.scipy_powell, 15)
+    | of_weights(searches.forward_selection, 30)
+    | {"swept voting rule": swept_rule}
 )
 PARTS = {
     "steered": (partial(false_passes, CLIMBED | BRED, 8), 100),
     "tpe": (partial(false_passes, of_weights(searches.tpe, 3, 10, 30), 8), 100),
     "others": (partial(false_passes, OTHERS, None), 100),
+    "swept": (partial(false_passes, SWEPT, None), 100),
     "fixed": (fixed_with_an_edge, 200),
     "alpha": (beta_without_alpha, 500),
     "holdout": (holdouts, 1500),

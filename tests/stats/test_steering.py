@@ -4,7 +4,13 @@ import numpy as np
 import pytest
 
 from luckbar.experiments.worlds.steered import HillClimb, draw_market
-from luckbar.stats.steering import crowds_the_best, find_parents, parents_advantage, shows_steering
+from luckbar.stats.steering import (
+    crowds_the_best,
+    find_parents,
+    leaning,
+    parents_advantage,
+    shows_steering,
+)
 
 
 def answers(trials):
@@ -63,6 +69,41 @@ def test_a_grid_of_long_only_weights_is_spared_though_its_parents_score_well():
 def test_sweeps_of_one_parameter_at_a_time_are_noticed_if_they_cannot_be_a_grid():
     sweeps = -np.add.outer(0.8 ** np.arange(30), 0.01 * np.linspace(-1, 1, 6) ** 2).ravel()
     assert (shows_steering(sweeps), shows_steering(sweeps, may_be_grid=False)) == (False, True)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_returns_tell_sweeps_that_go_on_from_their_best_from_a_grid(seed):
+    rng = np.random.default_rng(seed)
+    legs, best, rows = rng.normal(size=(500, 12)), rng.uniform(-1, 1, 12), []
+    for sweep in range(36):
+        weights = np.tile(best, (5, 1))
+        weights[:, sweep % 12] = [-1, -0.4, 0.1, 0.5, 1]
+        rows.append(row := legs @ weights.T)
+        best = weights[(row.mean(axis=0) / row.std(axis=0)).argmax()]
+    assert answers(np.hstack(rows))[1]
+    levels = np.linspace(-0.9, 1, 16)
+    winding = np.array([(a, b) for i, a in enumerate(levels) for b in levels[:: (-1) ** i]])
+    assert not answers((legs[:, :2] + [0.2, 0.05]) @ winding.T)[1]
+
+
+@pytest.mark.parametrize("peak", range(10))
+def test_a_grid_leans_at_most_three_times_in_four_wherever_its_rows_peak(peak):
+    places = np.tile(np.arange(10) + 0.5, 30)
+    scores, likeness = -np.abs(places - peak - 0.5), -np.abs(places[:, None] - places)
+    assert leaning(scores, likeness) <= 0.75
+
+
+def test_the_leaning_equals_a_plain_loop():
+    rng = np.random.default_rng(5)
+    correlations, scores = np.corrcoef(rng.normal(size=(120, 20))), rng.normal(size=120)
+    leans, weights = {True: [], False: []}, {True: [], False: []}
+    for first in range(119):
+        worse, better = sorted([first, first + 1], key=scores.__getitem__)
+        for later in correlations[first + 2 :][:100]:
+            leans[better > worse].append(later[better] > later[worse])
+            weights[better > worse].append(scores[better] - scores[worse])
+    expected = min(np.average(leans[rises], weights=weights[rises]) for rises in (True, False))
+    assert leaning(scores, correlations) == pytest.approx(expected)
 
 
 def test_returns_show_crowding_that_the_scores_do_not():

@@ -5,7 +5,7 @@ far more ground than the trials that it runs.
 
 Notes
 -----
-There are four statistics. Together they are a diagnostic, whose error rates are measured by
+There are five statistics. Together they are a diagnostic, whose error rates are measured by
 simulation and not proved.
 
 1. The rise. The scores of a random search are exchangeable, whatever its edge, while those of a
@@ -23,7 +23,13 @@ simulation and not proved.
    correlated with. Trials that resemble no earlier one were not built on any. In a grid, parents
    stand at a few fixed distances. If they do, or the scores are regular, a rise counts only if the
    parents also scored higher than the trials around them, as those of an optimiser do.
-4. The crowding. An optimiser piles its trials up near the best. So their scores have a long lower
+4. The leaning, which needs returns too. Of two consecutive trials, a later one leans to that with
+   which it is more correlated. A grid goes on to sweep both sides of them whatever they scored.
+   If its rows peak a share x of the way along, later trials lean to the better one in 1 - x / 2 of
+   the pairs that rise, and in (1 + x) / 2 of those that fall, so the lesser share is at most 3/4.
+   Sweeps of one parameter at a time have rows too, but they go on from the best of each row, and
+   both shares are higher. With a rise, that is steering whatever the other signs say.
+5. The crowding. An optimiser piles its trials up near the best. So their scores have a long lower
    tail, by Bowley's skewness at the deciles, and better trials are more correlated with their
    nearest neighbours. The tail confirms a rise. Where sorting by score has destroyed the order,
    these two signs are all that is left.
@@ -38,7 +44,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from luckbar.stats.checks import Floats, Ints
+from luckbar.stats.checks import TIE, Floats, Ints
 from luckbar.stats.ranks import standard_ranks
 
 MOST_COMPARED = 1000
@@ -57,6 +63,10 @@ _UNRELATED = 0.3
 _N_DISTANCES, _MOST_PARENTS = 3, 0.5
 # An optimiser's steps stay below this autocorrelation, and grids of weights are far above it.
 _REPEATED_ROWS = 0.45
+# Only the next few rows count, since a grid that drifts towards its best trials also leans to them.
+_N_LEANING = 100
+# A grid's 3/4, with room for short and uneven rows.
+_MOST_LEANING = 0.8
 # The parents' advantage stays below this in grids of trading rules.
 _ADVANTAGE = 4.0
 # Either sign of crowding must exceed this, which fewer trials would do by chance.
@@ -98,13 +108,14 @@ def shows_steering(
     has_rows = of_rows > _REPEATED_ROWS
     if crowds_the_best(scores) and not (has_rows and may_be_grid):
         return True
-    if has_rows:
-        return False
     is_regular = at_lag_one + of_rows > 0
     if load is None or len(live) > MOST_COMPARED:
-        return not is_regular
-    parents, correlations = find_parents(load(live))
-    if np.median(correlations) < _UNRELATED:
+        return not (has_rows or is_regular)
+    correlations = _correlations(load(live))
+    if leaning(scores, correlations) > _MOST_LEANING:
+        return True
+    parents, with_parents = _parents(correlations)
+    if has_rows or np.median(with_parents) < _UNRELATED:
         return False
     at_each_distance = np.sort(np.bincount(np.arange(1, len(scores)) - parents))
     if is_regular or at_each_distance[-_N_DISTANCES:].sum() > _MOST_PARENTS * len(parents):
@@ -138,9 +149,22 @@ def is_sorted(sharpe: Floats) -> bool:
 
 def find_parents(returns: Floats) -> tuple[Ints, Floats]:
     """For each trial but the first, the earlier one most like it, and their correlation."""
-    correlations = _correlations(returns)
-    correlations[np.triu_indices(len(correlations))] = -np.inf
-    return correlations[1:].argmax(axis=1), correlations[1:].max(axis=1)
+    return _parents(_correlations(returns))
+
+
+def leaning(scores: Floats, correlations: Floats) -> float:
+    """How often the next trials are more like the better of two consecutive ones.
+
+    It is the lesser of that share among the pairs whose score rises and among those whose score
+    falls. A pair counts by the difference of its scores, and ties are left out.
+    """
+    nearer = np.tril(np.triu(np.diff(correlations, axis=0), 2), _N_LEANING + 1)
+    to_second, to_first = (nearer > TIE).sum(axis=1), (nearer < -TIE).sum(axis=1)
+    rises, falls = np.maximum(np.diff(scores), 0), np.maximum(-np.diff(scores), 0)
+    return min(
+        float(steps @ to_better / (steps @ (to_second + to_first) or 1.0))
+        for steps, to_better in ((rises, to_second), (falls, to_first))
+    )
 
 
 def parents_advantage(scores: Floats, parents: Ints) -> float:
@@ -153,6 +177,11 @@ def parents_advantage(scores: Floats, parents: Ints) -> float:
         n_neighbours[lag:] += 1
         n_neighbours[:-lag] += 1
     return float(np.mean((wins / n_neighbours)[parents]) / 2 * math.sqrt(12 * len(scores)))
+
+
+def _parents(correlations: Floats) -> tuple[Ints, Floats]:
+    earlier = np.where(np.tri(len(correlations), k=-1, dtype=bool), correlations, -np.inf)[1:]
+    return earlier.argmax(axis=1), earlier.max(axis=1)
 
 
 def _correlations(returns: Floats) -> Floats:
