@@ -22,7 +22,8 @@ GROUP_CELLS = 4_000_000
 MEMORY_CELLS = 12_000_000
 """The numbers of a file that stay in memory before the rest go to the temporary folder."""
 
-_MOST_SKIPPED = 64  # columns; reading over fewer short ones is quicker than seeking past them
+_MOST_SKIPPED = 1000  # numbers; reading over fewer is quicker than seeking past them
+_MOST_SKIPPED_AT_ONCE = 30_000  # the same where each read opens the file anew
 
 
 def group_bounds(n_rows: int, n_columns: int, cells: int = 0) -> list[tuple[int, int]]:
@@ -53,7 +54,8 @@ class FileArray:
         raw = np.empty((len(outer), len(inner)), self.dtype)
         pieces = [raw.reshape(-1)] if len(inner) == stride else raw
         try:
-            with Path(self.path).open("rb") as file:
+            # A buffer would fill itself after every seek, however little is wanted.
+            with Path(self.path).open("rb", buffering=0 if len(pieces) > 1 else -1) as file:
                 for i, piece in zip(outer, pieces, strict=False):
                     file.seek(self.offset + (i * stride + inner.start) * raw.itemsize)
                     if file.readinto(piece.data) != piece.nbytes:
@@ -118,7 +120,7 @@ class Tile:
         if not isinstance(numbers, FileArray):
             return numbers[:, columns]
         n_rows = numbers.shape[0]
-        skip = _MOST_SKIPPED if n_rows < 5000 or not numbers.by_column else 1
+        skip = max(1, _MOST_SKIPPED_AT_ONCE // n_rows) if numbers.by_column else _MOST_SKIPPED
         runs = np.r_[0, np.cumsum(np.diff(columns) > skip)] + columns // -(-GROUP_CELLS // n_rows)
         spans = np.split(columns, run_starts(runs)[1:])
         return np.concatenate([numbers[:, s[0] : s[-1] + 1].T[s - s[0]] for s in spans]).T
