@@ -10,9 +10,12 @@ from luckbar.search.returns_audit import audit_returns
 from luckbar.search.scores_audit import audit_figures, audit_scores
 from luckbar.stats.checks import Seed
 from luckbar.support.keywords import checks_keywords
+from luckbar.tables.batches.times import find_time_columns
+from luckbar.tables.inputs import Members, list_members
+from luckbar.tables.layouts.detection import find_layout
 from luckbar.tables.layouts.scores import Scores
 from luckbar.tables.options import ReadOptions
-from luckbar.tables.reader import open_input
+from luckbar.tables.reader import first_rows, open_input
 lazy from luckbar.search.planning import SearchPlan, plan_search
 
 # Each kind of input has options of its own, and refuses those of the others.
@@ -144,7 +147,10 @@ def audit(
     )
     if returns is None:
         return _without_data(options)
-    with open_input(returns, options.reading) as data:
+    given = list_members(returns, options.reading)
+    if options.asks_for_many_resamples and given.members[0].is_file:
+        _check_resamples_early(given, options)
+    with open_input(given, options.reading) as data:
         if isinstance(data, Scores):
             options.refuse([*_OF_RETURNS, "sharpe_annual"], "to a table of scores", data.source)
             return audit_scores(data, options)
@@ -152,6 +158,15 @@ def audit(
         mend = f"If these are Sharpe ratios, pass {as_scores}. Else leave it out."
         options.refuse(["sharpe_annual", *_OF_SCORES], "to a table of returns", data.source, mend)
         return audit_returns(data, options)
+
+
+def _check_resamples_early(given: Members, options: AuditOptions) -> None:
+    """Refuse too many resamples from a table's first rows, so that nobody waits for the rest."""
+    head, reading = first_rows(given), options.reading
+    if find_layout(head) == "periods":
+        is_narrowed = reading.include or reading.exclude or reading.value_column
+        n_trials = 1 if is_narrowed else len(head.names) - len(find_time_columns(head))
+        options.resamples_for(1, n_trials)
 
 
 def _without_data(options: AuditOptions) -> Audit | SearchPlan:

@@ -18,8 +18,8 @@ from luckbar.stats.matrix import ReturnsMatrix
 from luckbar.stats.resampling import DEFAULT_RESAMPLES, stationary_bootstrap
 
 # The Reality Check and SPA, in block sums: one trial in one block. A billion take two seconds.
-_FIRST_ROUND, _SECOND_ROUND, _MOST_BLOCK_SUMS = 10**8, 10**9, 2 * 10**11
-_SECOND_ROUND_PER_TRIAL = 25_000
+_FIRST_ROUND, _BOTH_ROUNDS, _MOST_BLOCK_SUMS = 10**8, 10**9, 2 * 10**11
+_BOTH_ROUNDS_PER_TRIAL = 25_000
 _FEWEST_IN_THE_TAIL = 5
 _RISK = 0.01  # of calling an answer plain although the true p-value is on alpha's other side
 
@@ -36,8 +36,8 @@ class BootstrapRounds:
     Attributes
     ----------
     first, second
-        Those of the pass over the trials, and of a second pass if the answer is not yet plain.
-        The two are equal if there is to be no second pass.
+        Those of the pass over the trials, and those that a second pass adds if the answer is not
+        yet plain. There may be none to add.
     usual
         Those that a small search gets.
     """
@@ -49,7 +49,7 @@ class BootstrapRounds:
     usual: int
 
     def draw(self, n_resamples: int, rng: Seed) -> Resamples:
-        """What `luckbar.spa` would draw with this number and block length."""
+        """The resamples of one round."""
         return stationary_bootstrap(
             self.n_periods, n_resamples=n_resamples, block_length=self.block_length, rng=rng
         )
@@ -70,14 +70,14 @@ def bootstrap_rounds(
         return min(max(100 * int(block_sums / per_resample / 100) - 1, fewest), usual)
 
     first = affordable(_FIRST_ROUND)
-    second = affordable(max(_SECOND_ROUND, _SECOND_ROUND_PER_TRIAL * n_trials))
+    in_all = affordable(max(_BOTH_ROUNDS, _BOTH_ROUNDS_PER_TRIAL * n_trials))
     n_block_sums = n_trials * first * n_periods / length
     if n_block_sums > _MOST_BLOCK_SUMS and options.block_length is None:
         raise InputError(
             f"They would take {n_block_sums:.0e} block sums, past the limit of "
             f"{_MOST_BLOCK_SUMS:.0e}; {options.spell('block_length')} runs them all the same."
         )
-    return BootstrapRounds(n_periods, length, first, second, usual)
+    return BootstrapRounds(n_periods, length, first, in_all - first, usual)
 
 
 def is_plain(p_value: float, n_resamples: int, alpha: float) -> bool:

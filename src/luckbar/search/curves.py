@@ -26,11 +26,21 @@ def ride_one_exposure(spread: Floats) -> bool:
     """Whether the winner, and nine in ten of all these trials, move with the sum of the others."""
     if spread.shape[1] < 2:
         return False
-    scaled = np.nan_to_num((spread - np.nanmean(spread, axis=0)) / np.nanstd(spread, axis=0))
-    others = np.where(np.isnan(spread), 0, scaled.sum(axis=1, keepdims=True) - scaled)
-    lengths = np.linalg.norm(scaled, axis=0) * np.linalg.norm(others, axis=0)
-    rides = np.vecdot(scaled.T, others.T) > _SHARED_EXPOSURE * lengths
+    everyone = np.zeros(len(spread))
+    for trial in spread.T:
+        everyone[~np.isnan(trial)] += _standardised(trial)
+    rides = np.empty(spread.shape[1], bool)
+    for i, trial in enumerate(spread.T):
+        own = _standardised(trial)
+        others = everyone[~np.isnan(trial)] - own
+        rides[i] = own @ others > _SHARED_EXPOSURE * np.linalg.norm(own) * np.linalg.norm(others)
     return bool(rides[0] and rides.mean() >= 0.9)
+
+
+def _standardised(trial: Floats) -> Floats:
+    known = trial[~np.isnan(trial)]
+    known -= known.mean()
+    return known / (np.sqrt(known @ known / len(known)) or 1.0)  # type: ignore[no-any-return]
 
 
 def equity_curves(sample: JudgedReturns, spread: Floats) -> Curves:

@@ -9,7 +9,9 @@ from typing import Any
 
 from luckbar.errors import InputError
 from luckbar.stats.checks import (
+    MAX_RESAMPLES,
     Seed,
+    as_generator,
     check_choice,
     check_count,
     check_level,
@@ -64,6 +66,9 @@ class AuditOptions:
             check_count("n_trials", self.n_trials, most=10**15)
         if self.n_blocks is not None:
             check_blocks(self.n_blocks)
+        if self.block_length is not None:
+            check_number("block_length", self.block_length, least=1)
+        as_generator(self.rng)
         if self.score_units is not None:
             check_choice("score_units", self.score_units, ("annual", "period"))
         if self.steered not in (None, True, False):
@@ -116,12 +121,24 @@ class AuditOptions:
             option = self.spell_fixed() if is_fixed else self.spell(name)
             raise InputError(f"{option} does not apply {why}.", where, mend)
 
+    @property
+    def asks_for_many_resamples(self) -> bool:
+        """Whether the options call for more resamples than a small search gets by default."""
+        return self._resamples(DEFAULT_RESAMPLES) > DEFAULT_RESAMPLES
+
+    def _resamples(self, usual: int) -> int:
+        for_level = math.ceil(min(RESAMPLES_IN_THE_TAIL / self.alpha, 1e18)) - 1
+        return int(self.n_resamples or max(usual, for_level))
+
     def resamples_for(self, n_periods: int, n_trials: int) -> int:
         """The resamples asked for, or a default that suits the input's size and the level."""
         is_large = n_periods * n_trials >= _MANY_RETURNS
-        usual = _RESAMPLES_OF_MANY_RETURNS if is_large else DEFAULT_RESAMPLES
-        for_level = math.ceil(RESAMPLES_IN_THE_TAIL / self.alpha) - 1
-        n_resamples = check_resamples(self.n_resamples or max(usual, for_level))
+        n_resamples = self._resamples(_RESAMPLES_OF_MANY_RETURNS if is_large else DEFAULT_RESAMPLES)
+        if n_resamples > MAX_RESAMPLES:
+            raise InputError(
+                f"Level {self.alpha:g} needs over {MAX_RESAMPLES:,} resamples, the limit.",
+                mend=f"Pass {self.spell('alpha', RESAMPLES_IN_THE_TAIL / MAX_RESAMPLES)} or more.",
+            )
         if n_resamples * n_trials > _MOST_SCORES:
             raise InputError(
                 f"{n_resamples:,} resamples of {n_trials:,} trials are past the limit of "

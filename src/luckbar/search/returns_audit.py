@@ -176,7 +176,7 @@ def _steering(
         return steering
     leaders = trials.contenders[: min(_MOST_IN_A_BLEND, sample.most_columns)]
     leaders = leaders[np.argsort(-summary.plain_sharpe[leaders], kind="stable")]
-    return BLEND if is_blend(sample.as_read(leaders), summary.plain_sharpe[leaders]) else steering
+    return BLEND if is_blend(leaders, summary.plain_sharpe, sample.as_read) else steering
 
 
 def _forecast(sample: JudgedReturns, summary: TrialsSummary, position: int, n_unseen: int) -> float:

@@ -16,7 +16,7 @@ from luckbar.errors import InputError
 from luckbar.search import budget
 from luckbar.search.options import AuditOptions
 from luckbar.search.sample import MOST_HELD, JudgedGroup, JudgedReturns
-from luckbar.stats.checks import Floats, Ints
+from luckbar.stats.checks import Floats, Ints, as_generator
 from luckbar.stats.effective_trials import (
     SPECTRAL_METHODS,
     CountsPlan,
@@ -36,7 +36,7 @@ from luckbar.stats.max_sharpe import (
 )
 from luckbar.stats.pbo import DEFAULT_BLOCKS
 from luckbar.stats.pbo_scan import PboPlan, PboScan, merge_pbo_scans, plan_pbo, scan_pbo
-from luckbar.stats.resampling_scan import BootstrapScan, merge_scans
+from luckbar.stats.resampling_scan import BootstrapScan, join_resamples, merge_scans
 from luckbar.stats.sharpe import SharpeRatios, column_moments, join_moments
 from luckbar.stats.superiority_family import conclude_tests, scan_group
 from luckbar.support.threads import map_in_turns, scan_and_merge, thread_count
@@ -135,11 +135,12 @@ def scan_search(sample: JudgedReturns, options: AuditOptions) -> SearchScan:
         )
 
     rounds: budget.BootstrapRounds | str
+    blocks = as_generator(rng)  # the second round goes on where the first stopped
     try:
         rounds = budget.bootstrap_rounds(
             options, pilot, signs.n_resamples, len(periods), data.n_trials
         )
-        resamples = rounds.draw(rounds.first, rng)
+        resamples = rounds.draw(rounds.first, blocks)
     except InputError as refusal:
         if options.block_length is not None:  # the user asked for these tests
             raise
@@ -154,32 +155,27 @@ def scan_search(sample: JudgedReturns, options: AuditOptions) -> SearchScan:
         summarise = partial(_summarise_group, plan)
         summary = scan_groups(sample.groups, summarise, _merge, options.scheduler)
         summary = replace(summary, moments=replace(summary.moments, labels=data.names))
-    return _with_second_round(SearchScan(summary, plan, rounds, held), sample, options)
+    return _with_second_round(SearchScan(summary, plan, rounds, held), sample, options, blocks)
 
 
 def _with_second_round(
-    scan: SearchScan, sample: JudgedReturns, options: AuditOptions
+    scan: SearchScan, sample: JudgedReturns, options: AuditOptions, rng: np.random.Generator
 ) -> SearchScan:
-    """Start the Reality Check and SPA afresh on more resamples, if either is close to the level."""
+    """Give the Reality Check and SPA more resamples, if either is close to the level."""
     rounds, first = scan.rounds, scan.summary.bootstrap
-    if (
-        isinstance(rounds, str)
-        or first is None
-        or not first.maxima
-        or rounds.second == rounds.first
-    ):
+    if isinstance(rounds, str) or not rounds.second or first is None or not first.maxima:
         return scan
     tests = conclude_tests(first)
     p_values = tests.reality_check.p_value, tests.spa.p_value
     if all(budget.is_plain(p_value, rounds.first, options.alpha) for p_value in p_values):
         return scan
-    resamples = rounds.draw(rounds.second, options.rng)
+    resamples = rounds.draw(rounds.second, rng)
     if scan.held is not None and not options.scheduler:
         second = scan_group(scan.held, resamples)
     else:
         resample = partial(_resample_group, scan.plan.periods, resamples)
         second = scan_groups(sample.groups, resample, merge_scans, options.scheduler)
-    return replace(scan, summary=replace(scan.summary, bootstrap=second))
+    return replace(scan, summary=replace(scan.summary, bootstrap=join_resamples(first, second)))
 
 
 def scan_groups[Summary](

@@ -129,6 +129,15 @@ def _append_scan(earlier: BootstrapScan, later: BootstrapScan) -> BootstrapScan:
     )
 
 
+def join_resamples(first: BootstrapScan, more: BootstrapScan) -> BootstrapScan:
+    """The scan of the same trials on two sets of resamples."""
+    maxima = {
+        test: replace(at, resampled=np.append(at.resampled, more.maxima[test].resampled))
+        for test, at in first.maxima.items()
+    }
+    return replace(first, maxima=maxima)
+
+
 def _merge_maxima(parts: list[Maxima]) -> Maxima:
     """Each test's maxima over all the parts. Of trials that tie, the earliest is the winner."""
     merged: Maxima = {}

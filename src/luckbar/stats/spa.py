@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from luckbar.stats.block_length import draw_resamples
-from luckbar.stats.checks import Floats, Ints, Labels, Seed, check_choice, check_level
+from luckbar.stats.checks import Flags, Floats, Ints, Labels, Seed, check_choice, check_level
 from luckbar.stats.kernels.bootstrap_sums import resample_sums, resample_variances, sample_variances
 from luckbar.stats.kernels.resamples import Resamples
 from luckbar.stats.matrix import ReturnsLike
@@ -132,13 +132,15 @@ def spa(
 
 def spa_maxima(columns: Ints, trials: Studentized, variance: str) -> Maxima:
     """The maxima of some trials under each recentering."""
-    statistics = trials.statistics
-    return {
-        f"{variance} {name}": Maximum.of(
-            columns, statistics, trials.null_statistics(name).max(axis=0)
-        )
-        for name in RECENTERINGS
-    }
+    # Each recentering keeps the means of some of the losers, so those alone are worked out twice.
+    statistics, losers = trials.statistics, np.flatnonzero(trials.statistics < 0)
+    centred, kept = trials.null_statistics("upper"), trials.take(losers).null_statistics("lower")
+    maxima = {}
+    for name in ("upper", "consistent", "lower"):
+        keeps = trials.keeps_mean(name)[losers]
+        centred[losers[keeps]] = kept[keeps]
+        maxima[f"{variance} {name}"] = Maximum.of(columns, statistics, centred.max(axis=0))
+    return maxima
 
 
 def conclude_spa(
@@ -178,16 +180,24 @@ class Studentized:
     errors: Floats
     gap_penalties: Floats | None = None
 
-    def null_statistics(self, recentering: str) -> Floats:
-        """The resamples' t-statistics. A trial that is not recentred keeps its negative mean."""
+    def keeps_mean(self, recentering: str) -> Flags:
+        """The trials that lose too clearly to be recentred."""
         lowest: Any = {
             "lower": 0.0,
             "consistent": -np.sqrt(2 * np.log(np.log(self.n_periods))),
             "upper": -np.inf,
         }[recentering]
-        kept = np.where(self.statistics < lowest, self.sharpe, 0.0)
-        resampled = self.sums + kept[:, None] * self.counts
-        resampled /= self.errors
+        return self.statistics < lowest  # type: ignore[no-any-return]
+
+    def take(self, rows: Ints) -> Studentized:
+        """Some of the trials."""
+        parts = {name: part[rows] for name, part in vars(self).items() if part is not None}
+        return replace(self, **parts)
+
+    def null_statistics(self, recentering: str) -> Floats:
+        """The resamples' t-statistics. A trial that is not recentred keeps its negative mean."""
+        kept = np.where(self.keeps_mean(recentering), self.sharpe, 0.0)
+        resampled = (self.sums + kept[:, None] * self.counts) / self.errors
         return (
             resampled
             if self.gap_penalties is None

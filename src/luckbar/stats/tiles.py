@@ -16,12 +16,13 @@ from luckbar.stats.kernels.bootstrap_sums import TABLE_BYTES_PER_PERIOD
 from luckbar.stats.matrix import ReturnsLike, ReturnsMatrix, as_matrix
 from luckbar.stats.sharpe import MIN_PERIODS
 from luckbar.support.jit import kernel
-from luckbar.support.lanes import WIDTH, aligned
+from luckbar.support.lanes import WIDTH, aligned, if_above, load, store
 from luckbar.support.threads import map_in_turns, scan_and_merge
 
 BYTES_AT_ONCE = 2**29
 """The working memory that all threads together may use."""
-_CELLS_PER_PIECE = 2**16  # so that a piece's arrays stay in the cache
+_RETURNS_PER_PIECE, _OUTPUTS_PER_PIECE = 2**18, 2**16  # so that they stay in the cache
+_BAND = 128  # periods gathered at a time, which suits returns in either order
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,8 @@ class TiledReturns(ReturnsMatrix):
 
     def _pieces(self, columns: Ints, n_outputs: int) -> tuple[list[Ints], int]:
         """The pieces of ``columns``, and how many of them fit in the working memory."""
-        step = WIDTH * max(1, _CELLS_PER_PIECE // (WIDTH * max(self.n_periods, n_outputs)))
+        most = min(_RETURNS_PER_PIECE // self.n_periods, _OUTPUTS_PER_PIECE // n_outputs)
+        step = WIDTH * max(1, most // WIDTH)
         pieces = [columns[start : start + step] for start in range(0, len(columns), step)]
         piece_bytes = TABLE_BYTES_PER_PERIOD * self.n_periods + 64 * step * n_outputs
         return pieces, BYTES_AT_ONCE // piece_bytes
@@ -111,10 +113,16 @@ def _gather(
     missing: float,
     tiles: Floats,
 ) -> None:
-    for period in range(len(periods)):
-        row = periods[period] * down
+    n_periods = len(periods)
+    for first in range(0, n_periods, _BAND):
+        band = range(np.uint64(first), np.uint64(min(first + _BAND, n_periods)))
         for tile in range(len(tiles)):
             for lane in range(WIDTH):
-                i = np.uint64(tile * WIDTH + lane)
-                value = (flat[np.uint64(row + places[i])] - centres[i]) * scales[i]
-                tiles[tile, period, lane] = value if value == value else missing
+                place = places[tile * WIDTH + lane]
+                for period in band:
+                    tiles[tile, period, lane] = flat[np.uint64(periods[period] * down + place)]
+            centre, scale = load(centres, tile * WIDTH), load(scales, tile * WIDTH)
+            for period in band:
+                place = (tile * n_periods + np.int64(period)) * WIDTH
+                value = (load(tiles, place) - centre) * scale
+                store(tiles, place, if_above(value, -np.inf, value, missing))

@@ -22,7 +22,7 @@ _COUNT_TITLES = frozendict(
     cheverud_nyholt="Cheverud-Nyholt",
     maximum="fit to the maximum",
 )
-_TOO_SLOW = "At this size they are slow; `luckbar.effective_trials` gives them."
+_TOO_SLOW = "Counting the trials that way is too slow at this size."
 _BAND_KEYS = ("count", "n_trials", "probability", "significant", "benchmark_sharpe_annual")
 
 

@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from luckbar.stats.checks import Floats, Ints
 from luckbar.stats.kernels.resamples import Resamples
 from luckbar.support.jit import kernel
-from luckbar.support.lanes import WIDTH, aligned, load, spread, store
+from luckbar.support.lanes import WIDTH, aligned, load, prefetch, spread, store
 
 # A row of the table that `_tabulate` fills, as offsets.
 _SUM, _SQUARE, _DECAYED, _TAPERED, _DECAYED_GRADIENT, _TAPERED_GRADIENT, _ROW = range(
@@ -29,6 +29,7 @@ _SUM, _SQUARE, _DECAYED, _TAPERED, _DECAYED_GRADIENT, _TAPERED_GRADIENT, _ROW = 
 )
 
 TABLE_BYTES_PER_PERIOD = 8 * _ROW
+_MEMORY = 60  # block lengths, after which the filter has forgotten a return to 1e-26
 
 
 def resample_sums(tiles: Floats, resamples: Resamples) -> Floats:
@@ -51,7 +52,9 @@ def resample_variances(tiles: Floats, resamples: Resamples) -> tuple[Floats, Flo
     """`sample_variances`, `resample_sums`, and each resample's own estimate of the variance."""
     n_periods, rate = resamples.n_periods, 1 - 1 / resamples.block_length
     powers = np.zeros(n_periods + 1)
-    n_powers = min(n_periods + 1, int(60 * resamples.block_length))  # the rest underflow slowly
+    n_powers = min(
+        n_periods + 1, int(_MEMORY * resamples.block_length)
+    )  # the rest underflow slowly
     powers[:n_powers] = rate ** np.arange(n_powers)
     lags = np.arange(1, n_powers - (n_powers > n_periods))
     total_weight = 1 + 2 * np.sum((1 - lags / n_periods) * powers[lags])
@@ -107,29 +110,29 @@ def _tabulate(tile: Floats, rate: float, table: Floats, variance: Floats) -> Non
     all_cycles = 1 / (1 - cycle_decay)
     taper = (1 - cycle_decay) / n_periods
     decayed = tapered = decayed_gradient = tapered_gradient = square = total = spread(0.0)
-    for _ in range(2):  # the first pass finds the filter's steady state on the circle
+    for is_kept in range(2):  # the first pass finds the filter's steady state on the circle
         decayed, tapered_gradient = decayed * all_cycles, tapered_gradient * all_cycles
         tapered, decayed_gradient = (
             tapered * all_cycles - decayed * cycle_decay,
             decayed_gradient * all_cycles - tapered_gradient * cycle_decay,
         )
-        square = total = spread(0.0)
-        for period in range(n_periods):
-            value, row = load(tile, period * WIDTH), period * _ROW
-            store(table, row + _SUM, total)
-            store(table, row + _SQUARE, square)
-            store(table, row + _DECAYED, decayed)
-            store(table, row + _TAPERED, tapered)
-            total += value
-            square += value * (value + 2.0 * tapered)
-            tapered = rate * tapered + (rate * (1 - taper) * value - rate * taper * decayed)
-            decayed = rate * decayed + rate * value
-
-            mirror = n_periods - 1 - period
+        forgotten = 0 if is_kept else max(n_periods - int(_MEMORY / (1 - rate)), 0)
+        for period in range(forgotten, n_periods):
+            value, mirror = load(tile, period * WIDTH), n_periods - 1 - period
             decayed_gradient = rate * decayed_gradient - rate * taper * tapered_gradient
             tapered_gradient = rate * tapered_gradient + 2.0 * load(tile, mirror * WIDTH)
-            store(table, mirror * _ROW + _DECAYED_GRADIENT, decayed_gradient)
-            store(table, mirror * _ROW + _TAPERED_GRADIENT, tapered_gradient)
+            if is_kept:
+                row = period * _ROW
+                store(table, row + _SUM, total)
+                store(table, row + _SQUARE, square)
+                store(table, row + _DECAYED, decayed)
+                store(table, row + _TAPERED, tapered)
+                store(table, mirror * _ROW + _DECAYED_GRADIENT, decayed_gradient)
+                store(table, mirror * _ROW + _TAPERED_GRADIENT, tapered_gradient)
+                total += value
+                square += value * (value + 2.0 * tapered)
+            tapered = rate * tapered + (rate * (1 - taper) * value - rate * taper * decayed)
+            decayed = rate * decayed + rate * value
     store(variance, 0, square)
     trend = square / n_periods
     for period in range(n_periods):  # so that this running sum too comes back to zero
@@ -161,6 +164,13 @@ def _join_blocks(
         square, done = load(variance, 0), np.int64(0)
         for block in range(np.uint64(first), np.uint64(stop)):
             start, length = np.int64(starts[block]), np.int64(lengths[block])
+            ahead = min(block + np.uint64(3), np.uint64(len(starts) - 1))
+            begins = np.int64(starts[ahead])
+            ends = begins + np.int64(lengths[ahead])
+            ends = ends - n_periods if ends >= n_periods else ends
+            for part in range(0, _ROW, WIDTH):
+                prefetch(table, begins * _ROW + part)
+                prefetch(table, ends * _ROW + part)
             old, new = end * _ROW, start * _ROW
             decayed_gradient, tapered_gradient = (
                 load(table, new + _DECAYED_GRADIENT),

@@ -114,7 +114,8 @@ def _try_splits(
 ) -> None:
     """Find each split's winner in a pass over the trials, and its rank in one over the rivals."""
     n_trials, n_blocks, n_early = len(totals), totals.shape[1], len(members)
-    rest = np.empty(6)
+    # Each late block's totals as a member of the first half, and then of the second.
+    sides, sums = np.zeros((n_blocks - n_early, 2, WIDTH)), np.empty(WIDTH)
     for turn in range(n_trials + len(rivals)):
         own = totals[turn] if turn < n_trials else rivals[turn - n_trials]
         _tabulate(own, members, table)
@@ -122,18 +123,19 @@ def _try_splits(
         for block in range(n_blocks):
             n_returns += own[block, 0]
             whole_square += own[block, 2]
+        for block in range(n_blocks - n_early):
+            for i in range(3):
+                sides[block, 0, i] = sides[block, 1, 3 + i] = own[n_early + block, i]
         too_few, flat = max(2.0, n_returns / 10) - 0.01, _FLAT * whole_square
         place = 0
         for row in range(len(late)):
-            for i in range(6):
-                rest[i] = 0.0
+            rest = spread(0.0)
             for block in range(n_blocks - n_early):
-                side = 0 if late[row, 0] >> block & 1 else 3
-                for i in range(3):
-                    rest[side + i] += own[n_early + block, i]
+                rest += load(sides, (2 * block + 1 - (late[row, 0] >> block & 1)) * WIDTH)
+            store(sums, 0, rest)
             for early in range(6 * late[row, 1], 6 * late[row, 2], 6 * WIDTH):
-                n_first, first = _score(table, early, rest[0], rest[1], rest[2], flat)
-                n_second, second = _score(table, early + 3 * WIDTH, rest[3], rest[4], rest[5], flat)
+                n_first, first = _score(table, early, sums[0], sums[1], sums[2], flat)
+                n_second, second = _score(table, early + 3 * WIDTH, sums[3], sums[4], sums[5], flat)
                 fewer = if_above(n_first, n_second, n_second, n_first)
                 first = if_above(fewer, too_few, first, np.nan)
                 second = if_above(fewer, too_few, second, np.nan)
@@ -151,15 +153,17 @@ def _tabulate(own: Floats, members: Floats, table: Floats) -> None:
     """A trial's three totals over each early subset, and then over the other early blocks."""
     n_early, n_subsets = members.shape
     for subset in range(0, n_subsets, WIDTH):
-        for i in range(3):
-            inside = outside = spread(0.0)
+        for side in range(2):
+            counts = sums = squares = spread(0.0)
             for block in range(n_early):
-                total = own[block, i]
-                part = load(members, block * n_subsets + subset) * total
-                inside += part
-                outside += total - part
-            store(table, 6 * subset + i * WIDTH, inside)
-            store(table, 6 * subset + (3 + i) * WIDTH, outside)
+                member = magnitude(load(members, block * n_subsets + subset) - float(side))
+                counts += member * own[block, 0]
+                sums += member * own[block, 1]
+                squares += member * own[block, 2]
+            place = 6 * subset + 3 * WIDTH * side
+            store(table, place, counts)
+            store(table, place + WIDTH, sums)
+            store(table, place + 2 * WIDTH, squares)
 
 
 @kernel()
@@ -175,12 +179,14 @@ def _score(
 @kernel()
 def _contend(state: Floats, place: int, inside: Lanes, outside: Lanes, trial: int) -> None:
     """Of trials that tie in sample the worst out of sample wins, so their order never matters."""
-    best, best_outside = load(state, place + _BEST), load(state, place + _OUT_OF_SAMPLE)
+    # Adding zero keeps the compiler from masked stores, which are very slow on some processors.
+    best, best_outside = load(state, place + _BEST) + 0.0, load(state, place + _OUT_OF_SAMPLE) + 0.0
+    winner = load(state, place + _WINNER) + 0.0
     slack = TIE * magnitude(inside) + TIE * TIE
     bar = if_above(best_outside, outside, best - slack, best + slack)
     store(state, place + _BEST, if_above(inside, bar, inside, best))
     store(state, place + _OUT_OF_SAMPLE, if_above(inside, bar, outside, best_outside))
-    store(state, place + _WINNER, if_above(inside, bar, trial, load(state, place + _WINNER)))
+    store(state, place + _WINNER, if_above(inside, bar, trial, winner))
 
 
 @kernel()
