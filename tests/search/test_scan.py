@@ -8,7 +8,7 @@ import pytest
 
 from luckbar import InputError, audit, max_sharpe_test
 from luckbar.search import budget, findings, options, scan
-from luckbar.tables import returns
+from luckbar.tables import reader, returns
 from luckbar.tables.batches import store
 
 OPTIONS = {"n_resamples": 199, "block_length": 5, "n_blocks": 4}
@@ -84,3 +84,18 @@ def test_too_many_resamples_for_the_trials_are_refused(untidy, monkeypatch):
     monkeypatch.setattr(options, "_MOST_SCORES", 10_000)
     with pytest.raises(InputError, match="n_resamples=500 or fewer"):
         audit(untidy)
+
+
+@pytest.mark.parametrize("form", ["npy", "csv"])
+def test_a_file_is_refused_before_it_is_read(noise, tmp_path, monkeypatch, form):
+    path = tmp_path / f"returns.{form}"
+    noise.to_csv(path) if form == "csv" else np.save(path, np.tile(noise, 100))
+    n_trials = 20 if form == "csv" else 2000
+    monkeypatch.setattr(options, "_MOST_SCORES", 10_000 * n_trials)
+    monkeypatch.setattr(reader, "collect", None)
+    with pytest.raises(InputError, match=f"of {n_trials:,} trials .* n_resamples=10000 or fewer"):
+        audit(path, n_resamples=10_001)
+    with pytest.raises(InputError, match="alpha=2e-05 or more"):
+        audit(path, alpha=1e-6)
+    with pytest.raises(InputError, match="block_length"):
+        audit(path, block_length=0.5)

@@ -11,11 +11,11 @@ from luckbar.search.scores_audit import audit_figures, audit_scores
 from luckbar.stats.checks import Seed
 from luckbar.support.keywords import checks_keywords
 from luckbar.tables.batches.times import find_time_columns
-from luckbar.tables.inputs import Members, list_members
+from luckbar.tables.inputs import Members, list_members, naming_damage
 from luckbar.tables.layouts.detection import find_layout
 from luckbar.tables.layouts.scores import Scores
 from luckbar.tables.options import ReadOptions
-from luckbar.tables.reader import first_rows, open_input
+from luckbar.tables.reader import open_input
 lazy from luckbar.search.planning import SearchPlan, plan_search
 
 # Each kind of input has options of its own, and refuses those of the others.
@@ -162,11 +162,13 @@ def audit(
 
 def _check_resamples_early(given: Members, options: AuditOptions) -> None:
     """Refuse too many resamples from a table's first rows, so that nobody waits for the rest."""
-    head, reading = first_rows(given), options.reading
+    with naming_damage(given.name):
+        source, reading = given.members[0].open(), options.reading
+        head = source.head
     if find_layout(head) == "periods":
+        n_columns = len(head.names) if source.matrix is None else source.matrix.shape[1]
         is_narrowed = reading.include or reading.exclude or reading.value_column
-        n_trials = 1 if is_narrowed else len(head.names) - len(find_time_columns(head))
-        options.resamples_for(1, n_trials)
+        options.resamples_for(1, 1 if is_narrowed else n_columns - len(find_time_columns(head)))
 
 
 def _without_data(options: AuditOptions) -> Audit | SearchPlan:
