@@ -1,4 +1,6 @@
-"""How long the reader takes, imports included, and how much memory it needs.
+"""How long the reader takes after its start-up, and how much memory it needs.
+
+The start-up is the time of the same program on a tiny file: imports, and loading compiled code.
 
 The large inputs have a tenth of their size, a million trials or periods or 1 GB of text; ``--full``
 gives them all of it. Large text is timed against pyarrow's own parse of the same file.
@@ -72,19 +74,26 @@ def npy(path, n_periods, n_trials):
             RNG.normal(0, 0.01, n_periods * n_trials // 100).tofile(file)
 
 
+def start_up(program):
+    with tempfile.TemporaryDirectory() as folder:
+        wide_csv(path := Path(folder, "input.csv"), 20, 3)
+        return min(time_process([sys.executable, "-c", program, path]).wall for _ in range(3))
+
+
 def main():
     many = 1_000_000 if "--full" in sys.argv else 100_000
     cases = [
-        (wide_csv, 755, 640, 0.6),
-        (long_csv, 1000, 1000, 1),
-        (wide_csv, 600, 29_000, 5),
+        (wide_csv, 755, 640, 0.3),
+        (long_csv, 1000, 1000, 0.7),
+        (wide_csv, 600, 29_000, 4.7),
         (long_parquet, 500, many, None),
         (long_parquet_by_date, 500, many, None),
         (npy, 500, many, None),
         (wide_parquet, many, 100, None),
         (npy, many, 100, None),
     ]
-    table = Table("Reading")
+    table, start, arrow_start = Table("Reading"), start_up(READ), start_up(PARSE)
+    table.add("start-up", start, "s")
     for write, n_periods, n_trials, seconds in cases:
         name = f"{write.__name__.replace('_', ' ')}, {n_periods:,} x {n_trials:,}"
         with tempfile.TemporaryDirectory() as folder:
@@ -92,7 +101,7 @@ def main():
             done = time_process([sys.executable, "-c", READ, path])
         assert done.stdout.split() == [str(n_periods), str(n_trials)], done.stdout
         note = f"{done.cpu:.2f} CPU-s, {done.peak_gb:.2f} GB"
-        table.add(name, done.wall, "s", at_most=seconds, note=note)
+        table.add(name, done.wall - start, "s", at_most=seconds, note=note)
     for write, n_periods, n_trials in ((wide_csv, many // 11, 1000), (long_csv, 1000, many // 41)):
         with tempfile.TemporaryDirectory() as folder:
             write(path := Path(folder, "input.csv"), n_periods, n_trials)
@@ -100,7 +109,8 @@ def main():
             audit = time_process([*LUCKBAR, "audit", path, "--resamples=199"])
             name = f"{write.__name__.replace('_', ' ')}, {path.stat().st_size / 1e9:.1f} GB"
         note = f"{ours.cpu:.1f} against {arrow.cpu:.1f} CPU-s"
-        table.add(f"{name}, over pyarrow's time", ours.wall / arrow.wall, "x", at_most=2, note=note)
+        ratio = (ours.wall - start) / (arrow.wall - arrow_start)
+        table.add(f"{name}, over pyarrow's time", ratio, "x", at_most=2, note=note)
         table.add("  the audit's peak memory", audit.peak_gb, "GB", at_most=1)
     return table.status
 
