@@ -211,50 +211,42 @@ def long_run_variance(trials: Floats, blocks: BlockSums) -> LongRunVariance:
     """Estimate it for every row of a C-ordered trials x periods array, given its block sums."""
     fits, estimates = np.empty((7, len(trials))), np.empty((3, len(trials)))
     _fit_autocorrelation(trials, np.empty(trials.shape[1]), np.empty(_MOST_LAGS + 2), fits)
-    _estimate(blocks.variance, blocks.n_active, blocks.length, *fits, estimates)
+    _estimate(blocks.variance, blocks.n_active, blocks.length, fits, estimates)
     return LongRunVariance(*estimates)
 
 
 @kernel()
 def _estimate(
-    block_variance: Floats,
-    n_active: Floats,
-    length: Floats,
-    n_trades: Floats,
-    squares: Floats,
-    skewness: Floats,
-    phi: Floats,
-    rho_variance: Floats,
-    n_lags: Floats,
-    window_ratio: Floats,
-    estimates: Floats,
+    block_variance: Floats, n_active: Floats, length: Floats, fits: Floats, estimates: Floats
 ) -> None:
     """Fill three rows with the fields of `LongRunVariance`.
 
     Each ``inverse_df`` is one over some degrees of freedom: half an estimate's relative variance.
     """
-    for k in range(len(phi)):
+    for k in range(len(length)):
+        n_trades, squares, skewness, phi = fits[0, k], fits[1, k], fits[2, k], fits[3, k]
+        rho_variance, n_lags, window_ratio = fits[4, k], fits[5, k], fits[6, k]
         blocks_inverse_df = 1 / max(n_active[k] - 1, 1.0)
-        if n_lags[k]:  # (5)
+        if n_lags:  # (5)
             # A sum of autocorrelations can be near zero by chance, so it has a floor.
-            variance = max(squares[k] * window_ratio[k], block_variance[k] / 2)
-            inverse_df = (2 * n_lags[k] + 1) * rho_variance[k]
+            variance = max(squares * window_ratio, block_variance[k] / 2)
+            inverse_df = (2 * n_lags + 1) * rho_variance
         else:  # (3) and (4)
-            limit = (1 + phi[k]) / (1 - phi[k])
-            variance = block_variance[k] * limit / _block_variance_ratio(phi[k], length[k])
+            limit = (1 + phi) / (1 - phi)
+            variance = block_variance[k] * limit / _block_variance_ratio(phi, length[k])
             # A negative fit is often chance, so it must not also make the estimate look surer.
-            of_fit, shared = _delta_method(max(phi[k], 0.0), rho_variance[k], length[k])
-            inverse_df = of_fit + max(blocks_inverse_df - shared, 1 / n_trades[k])
+            of_fit, shared = _delta_method(max(phi, 0.0), rho_variance, length[k])
+            inverse_df = of_fit + max(blocks_inverse_df - shared, 1 / n_trades)
 
-        left = max(-skewness[k], 1e-100)
+        left = max(-skewness, 1e-100)
         # The skewness of a total of n normal returns is estimated with variance 6 / n**2.
-        chance = _SKEW_NOISE**2 * 6 / (n_trades[k] * n_trades[k])
+        chance = _SKEW_NOISE**2 * 6 / (n_trades * n_trades)
         estimates[0, k] = variance
         estimates[1, k] = max(1 / max(inverse_df, blocks_inverse_df), 1.0)
         estimates[2, k] = max(left - chance / left, 0.0)
 
 
-@kernel()
+@kernel(inline="always")
 def _delta_method(phi: float, rho_variance: float, length: float) -> tuple[float, float]:
     """Half the relative variance that fitting ``phi`` gives the long-run and the block variance."""
     step = 1e-4  # of a numerical derivative
@@ -274,7 +266,7 @@ def _block_variance_ratio(phi: float, length: float) -> float:
     return (1 + phi) / (1 - phi) - 2 * phi * (1 - decayed) / (length * (1 - phi) ** 2)
 
 
-@kernel(fastmath={"reassoc", "contract"})
+@kernel(inline="always")
 def _lagged_product(deviations: Floats, n: int, lag: int) -> float:
     total = 0.0
     for period in range(np.uint64(n - lag)):
@@ -284,7 +276,7 @@ def _lagged_product(deviations: Floats, n: int, lag: int) -> float:
 
 @kernel(fastmath={"reassoc", "contract"})
 def _fit_autocorrelation(trials: Floats, deviations: Floats, rho: Floats, fits: Floats) -> None:
-    """Fill a column of ``fits`` for each trial, with the figures that the caller names.
+    """Fill a column of ``fits`` for each trial, with the figures that `_estimate` names.
 
     Missing periods are closed up. Zeros are time out of the market, and are not centred.
     ``deviations`` and ``rho`` are working space.
