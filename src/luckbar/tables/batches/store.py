@@ -3,6 +3,7 @@
 Files are read and never mapped, as mapped pages count as memory in use.
 """
 
+import io
 import shutil
 import tempfile
 from collections.abc import Iterable
@@ -54,8 +55,8 @@ class FileArray:
         raw = np.empty((len(outer), len(inner)), self.dtype)
         pieces = [raw.reshape(-1)] if len(inner) == stride else raw
         try:
-            # A buffer would fill itself after every seek, however little is wanted.
-            with Path(self.path).open("rb", buffering=0 if len(pieces) > 1 else -1) as file:
+            # The buffer fills itself after every seek, however little is wanted, so it is small.
+            with io.BufferedReader(io.FileIO(self.path), buffer_size=512) as file:
                 for i, piece in zip(outer, pieces, strict=False):
                     file.seek(self.offset + (i * stride + inner.start) * raw.itemsize)
                     if file.readinto(piece.data) != piece.nbytes:
