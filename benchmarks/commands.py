@@ -34,6 +34,15 @@ def cases(folder: Path) -> list[tuple[str, list, float | None, float | None]]:
         ("audit 755 x 640 --report", ["audit", grid, *report], 5, None),
         ("audit typed figures", ["audit", "--sharpe=1.5", "--years=3", "--trials=200"], None, None),
     ]
+    features = {
+        "--steered": ["--steered"],
+        "--holdout-from": ["--holdout-from=1997"],
+        "--beta": ["--benchmark=trial_0", "--beta=1"],
+        "--factors": ["--factors", saved(noise(2520, 5).add_prefix("f"), folder / "factors.csv")],
+    }
+    for name, options in features.items():
+        arguments = ["audit", panels["2520 x 2000"], *options]
+        found.append((f"audit 2520 x 2000 {name}", arguments, None, None))
     for name, path in panels.items():
         found.append((f"audit {name}", ["audit", path], None, None))
         found.append((f"fdr {name}", ["fdr", path, "--kind", "mined"], None, None))

@@ -94,8 +94,8 @@ def sampled_pbo(share: float) -> Table:
     rng, n_trials = np.random.default_rng(2), max(int(120_000 * share), 12_000)
     for spread in np.linspace(0, 0.1, 10):  # of the true Sharpe ratios
         returns = 0.01 * rng.normal(rng.normal(0, spread, n_trials), 1, (160, n_trials))
-        found = luckbar.audit(returns, periods_per_year=12, n_resamples=19).cross_checks.pbo
-        errors.append(found.probability - luckbar.pbo(returns).probability)
+        found = luckbar.audit(returns, layout="wide", periods_per_year=12, n_resamples=19)
+        errors.append(found.cross_checks.pbo.probability - luckbar.pbo(returns).probability)
     note = f"10 searches of {n_trials:,} trials; at worst {np.abs(errors).max():.3f}"
     table.add("Root mean square error", np.sqrt(np.mean(np.square(errors))), note=note)
     return table
