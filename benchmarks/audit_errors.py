@@ -262,7 +262,9 @@ def main() -> int:
     with (
         mock.patch("luckbar.search.returns_audit.run_cross_checks", lambda _: CrossChecks(())),
         mock.patch("luckbar.search.scores_audit.run_cross_checks", lambda _: CrossChecks(())),
-        mock.patch("luckbar.search.scan._bootstrap", lambda *_: None),
+        mock.patch(
+            "luckbar.search.budget.bootstrap_rounds", side_effect=luckbar.InputError("Left out.")
+        ),
     ):
         for part in options.parts or PARTS:
             measure, usual = PARTS[part]

@@ -177,3 +177,14 @@ def test_a_copy_stays_a_copy_and_cash_stays_cash(bars):
         assert_allclose(found.a, found.b, rtol=1e-9)
         assert_allclose(found[["flat", "cash"]], real[["flat", "cash"]], rtol=1e-9)
         assert found.a.notna().all() and not np.allclose(found.a, close)
+
+
+@pytest.mark.parametrize(
+    ("available", "mend"), [(10**4, "longer bars"), (2 * 10**5, "`jobs` to 1"), (6 * 10**5, "to 2")]
+)
+def test_prices_whose_copies_would_not_fit_in_memory_are_refused(
+    bars, monkeypatch, available, mend
+):
+    monkeypatch.setattr("luckbar.placebo.prices.available_bytes", lambda: available)
+    with pytest.raises(InputError, match=f"1 asset over 300 periods.*{mend}"):
+        PlaceboPrices(bars, n_workers=8)

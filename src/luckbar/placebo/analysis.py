@@ -19,6 +19,7 @@ from luckbar.support.keywords import checks_keywords
 from luckbar.support.loading import import_function, importable, own_modules
 from luckbar.support.pool import open_pool
 from luckbar.support.source import SourceTree
+from luckbar.support.threads import thread_count
 from luckbar.support.wording import level_text, listing
 from luckbar.tables.options import ReadOptions
 lazy from luckbar.tables.calendar import infer_frequency
@@ -95,7 +96,7 @@ def placebo_test(
     """
     alpha = check_level("alpha", alpha)
     most = _most_reruns(n_reruns, alpha)
-    n_jobs = None if jobs is None else check_count("jobs", jobs)
+    n_jobs = min(thread_count() if jobs is None else check_count("jobs", jobs), most + 1)
     seed = int(as_generator(rng).integers(2**63))
     options = ReadOptions(**reading)
     with ExitStack() as stack:
@@ -103,7 +104,7 @@ def placebo_test(
         workers = stack.enter_context(ExitStack())
         if not scheduler:  # local workers start while the prices are read
             pool = workers.enter_context(open_pool(n_jobs, preload=_needed_by_workers(prices)))
-        source, panel, told = _read(prices, options)
+        source, panel, told = _read(prices, options, 0 if scheduler or n_jobs == 1 else n_jobs)
         runs = stack.enter_context(Runs(load_search(), panel, seed))
         if keep:
             runs.keep(fresh=fresh)
@@ -139,17 +140,19 @@ def _most_reruns(n_reruns: int | None, alpha: float) -> int:
     return most
 
 
-def _read(prices: Any, options: ReadOptions) -> tuple[str, PlaceboPrices, list[str]]:
+def _read(
+    prices: Any, options: ReadOptions, n_workers: int
+) -> tuple[str, PlaceboPrices, list[str]]:
     """The prices' name, the prices, and what was assumed of them."""
     unused = vars(options).keys() - {*_FOR_FRAMES, *_FOR_FILES, "shell"}
     options.refuse(sorted(unused), "to a placebo test")
     if isinstance(prices, str | os.PathLike):
         frame, assumed = read_prices(prices, options)
         source = str(prices)
-        panel, told = PlaceboPrices(frame, source), list(assumed)
+        panel, told = PlaceboPrices(frame, source, n_workers=n_workers), list(assumed)
     else:
         options.refuse(_FOR_FILES, "to prices that are not in a file")
-        source, panel, told = "", PlaceboPrices(prices, "prices", options), []
+        source, panel, told = "", PlaceboPrices(prices, "prices", options, n_workers), []
     if others := list(dict.fromkeys(name for table in panel.tables for name in table.others)):
         told.append(
             f"These columns are the same in every placebo: {listing(others)}. If one is computed "

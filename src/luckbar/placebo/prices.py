@@ -10,11 +10,15 @@ from luckbar.placebo.columns import BAR, QUOTES
 from luckbar.placebo.directions import DirectionShuffle, SignDraws
 from luckbar.placebo.tables import PriceTable, price_table
 from luckbar.stats.checks import Floats, Ints
+from luckbar.support.memory import available_bytes, in_words
 from luckbar.support.threads import single_threaded
 from luckbar.support.wording import counted
 from luckbar.tables.options import DEFAULTS, ReadOptions
 
 MIN_RETURNS = 30
+
+# Measured: what a process needs at its peak for each period, each asset's period, and each price.
+_BYTES_PER_PERIOD, _BYTES_PER_RETURN, _BYTES_PER_PRICE = 160, 130, 60
 
 
 class PlaceboPrices:
@@ -26,6 +30,8 @@ class PlaceboPrices:
         An array, a series or a frame, or a mapping from names to those.
     where
         Their name in messages.
+    n_workers
+        The processes on this machine that will each hold a copy, beside this one.
 
     Attributes
     ----------
@@ -35,14 +41,17 @@ class PlaceboPrices:
         Log returns since the last close, periods x assets, with NaN where there is none.
     """
 
-    def __init__(self, given: Any, where: str = "", options: ReadOptions = DEFAULTS) -> None:
+    def __init__(
+        self, given: Any, where: str = "", options: ReadOptions = DEFAULTS, n_workers: int = 0
+    ) -> None:
         self._keys = list(given) if isinstance(given, Mapping) and given else None
         parts = {f"{where}[{key!r}]": given[key] for key in self._keys or ()} or {where: given}
         self.tables = [price_table(part, name, options) for name, part in parts.items()]
         self.times, periods = _calendar(self.tables, where)
         self.n_periods = 1 + max(int(one.max()) for one in periods)
         self._fields, n_assets, self._places = _layout(self.tables, periods, self.n_periods)
-        real = np.full((len(self._fields), n_assets, self.n_periods), np.nan)
+        _require_memory(shape := (len(self._fields), n_assets, self.n_periods), n_workers, where)
+        real = np.full(shape, np.nan)
         for table, places in zip(self.tables, self._places, strict=True):
             real.reshape(-1)[places] = table.values
         self._real, closes = real, real[0]
@@ -127,6 +136,21 @@ def _layout(
                 by_column[column] = (fields.index(field) * n_assets + asset) * n_periods
         places.append(by_row[:, None] + by_column)
     return fields, n_assets, places
+
+
+def _require_memory(shape: tuple[int, int, int], n_workers: int, where: str) -> None:
+    n_fields, n_assets, n_periods = shape
+    per_asset = _BYTES_PER_RETURN + n_fields * _BYTES_PER_PRICE
+    each, available = n_periods * (_BYTES_PER_PERIOD + n_assets * per_asset), available_bytes()
+    if (needed := each * (1 + n_workers)) > available:
+        cause = (
+            f"Placebos of {counted(n_assets, 'asset')} over {counted(n_periods, 'period')} would "
+            f"take about {in_words(needed)}, and this machine has {in_words(available)}."
+        )
+        mend = "Use longer bars, or fewer assets."
+        if each <= available:
+            mend = f"Each worker holds a copy: set `jobs` to {max(available // each - 1, 1)}."
+        raise InputError(cause, where, mend)
 
 
 def _calendar(tables: list[PriceTable], where: str) -> tuple[Any, list[Ints]]:

@@ -66,7 +66,7 @@ _REPEATED_ROWS = 0.45
 # Only the next few rows count, since a grid that drifts towards its best trials also leans to them.
 _N_LEANING = 100
 # A grid's 3/4, with room for short and uneven rows.
-_MOST_LEANING = 0.8
+_MOST_LEANING = 0.85
 # The parents' advantage stays below this in grids of trading rules.
 _ADVANTAGE = 4.0
 # Either sign of crowding must exceed this, which fewer trials would do by chance.
