@@ -9,7 +9,7 @@ from luckbar.claims.findings import Finding
 from luckbar.claims.manuscript import IMAGE_SUFFIXES, Manuscript
 from luckbar.harness.project import Project
 from luckbar.support.documents import shown
-lazy from luckbar.harness.manifest import figure_path, load_manifest
+lazy from luckbar.harness.manifest import MANIFEST, figure_path, load_manifest
 
 _NAME_IN_METADATA = re.compile(rb"luckbar figure ([\w.-]+\.\w+)")
 
@@ -30,7 +30,7 @@ def outdated_copies(manuscript: Manuscript, project: Project) -> Iterator[Findin
 def _originals(project: Project) -> dict[str, list[Path]]:
     """The project's images by name. A file converted from a drawn figure is not one of them."""
     folder = project.figures_dir
-    drawn = {figure_path(folder, name).resolve() for name in load_manifest(folder)}
+    drawn = {figure_path(folder, name).resolve() for name in load_manifest(folder / MANIFEST)}
     drawn_names = {path.with_suffix("") for path in drawn}
     originals = defaultdict(list)
     for path in sorted(project.results_file.parent.resolve().rglob("*.*")):

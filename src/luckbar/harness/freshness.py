@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from luckbar.harness.config import Config
-from luckbar.harness.manifest import FILE, figure_path, load_manifest, readable_data
+from luckbar.harness.manifest import FILE, figure_path, readable_data
 from luckbar.harness.project import Project
 from luckbar.harness.provenance import FIGURE, neighbours_of
 from luckbar.harness.results import Entry, input_path
@@ -70,7 +70,7 @@ class FreshnessCheck:
     ) -> None:
         self.workspace, self.code, self.store = workspace, code, store
         self.configs, self.entries = configs, entries
-        self.manifest = load_manifest(store.figures_dir)
+        self.manifest = store.manifest()
         self.data = readable_data(configs, entries)
         self._local, self._published = store.local_provenance(), store.published_provenance()
         self._unchecked = Unchecked()

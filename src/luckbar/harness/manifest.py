@@ -12,7 +12,7 @@ from luckbar.support.digests import digest_data
 FILE = "file:"
 """Marks a file of the project's among the data that a figure read."""
 
-_NAME = "manifest.json"
+MANIFEST = "manifest.json"
 _DIGESTS = {"type": "object", "additionalProperties": {"type": "string"}}
 _DRAWING = {
     "function": {"type": "string"},
@@ -65,15 +65,15 @@ def readable_data(configs: Mapping[str, Config], entries: Mapping[str, Entry]) -
     return {name: entry.values for name, entry in entries.items()} | settings
 
 
-def load_manifest(folder: Path) -> dict[str, Drawing]:
-    """The drawings recorded in a folder of figures."""
-    if not (folder / _NAME).exists():
+def load_manifest(path: Path) -> dict[str, Drawing]:
+    """The drawings that a manifest records; none when it is missing."""
+    if not path.exists():
         return {}
-    figures = read_generated(folder / _NAME, _SCHEMA)["figures"]
+    figures = read_generated(path, _SCHEMA)["figures"]
     return {name: Drawing(**drawing) for name, drawing in figures.items()}
 
 
-def save_manifest(folder: Path, manifest: Mapping[str, Drawing]) -> None:
+def save_manifest(path: Path, manifest: Mapping[str, Drawing]) -> None:
     """Replace the record."""
     figures = {name: asdict(manifest[name]) for name in sorted(manifest)}
-    write_generated(folder / _NAME, {"figures": figures})
+    write_generated(path, {"figures": figures})

@@ -5,7 +5,6 @@ import sysconfig
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
@@ -25,9 +24,6 @@ VERSION = 1
 SCHEMA_FILE = Path(__file__).with_name("results.schema.json")
 _INSTALLED = "site-packages:"
 _MEND = "Restore the file from version control, or delete it and run `luckbar run`."
-
-_well_formed: dict[Path, bytes] = {}
-"""The hash of what this process last checked or wrote in each file, which a run reads often."""
 
 
 @dataclass(frozen=True)
@@ -86,14 +82,10 @@ def load_results(path: Path) -> dict[str, Entry]:
 
 def read_generated(path: Path, schema: Mapping[str, Any]) -> Any:
     """A JSON file that a run wrote, checked against its version and schema."""
-    name, content = shown(path), path.read_bytes()
-    if _well_formed.get(path) == (digest := sha256(content).digest()):
-        return json.loads(content)
+    name = shown(path)
     try:
-        data = json.loads(content, object_pairs_hook=without_repeats)
-        _checked(Document(name, data), schema)
-        _well_formed[path] = digest
-        return data
+        data = json.loads(path.read_bytes(), object_pairs_hook=without_repeats)
+        return _checked(Document(name, data), schema)
     except json.JSONDecodeError as error:
         cause = f"This is not valid JSON: {error.msg.lower()}."
         raise InputError(cause, f"{name}:{error.lineno}", _MEND) from None
@@ -113,9 +105,7 @@ def save_results(path: Path, entries: Mapping[str, Entry]) -> None:
 
 def write_generated(path: Path, data: Mapping[str, Any]) -> None:
     """Save ``data`` as versioned JSON, one value to a line so that it diffs well."""
-    content = (json.dumps({"version": VERSION, **data}, indent=1, allow_nan=False) + "\n").encode()
-    write_atomic(path, content)
-    _well_formed[path] = sha256(content).digest()
+    write_atomic(path, json.dumps({"version": VERSION, **data}, indent=1, allow_nan=False) + "\n")
 
 
 def _checked(document: Document, schema: Mapping[str, Any]) -> Any:

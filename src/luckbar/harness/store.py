@@ -2,12 +2,13 @@
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 lazy from filelock import FileLock
 
-from luckbar.harness.manifest import Drawing, figure_path, load_manifest, save_manifest
+from luckbar.harness.manifest import MANIFEST, Drawing, figure_path, load_manifest, save_manifest
 from luckbar.harness.project import Project
 from luckbar.harness.provenance import FIGURE, Provenance, load_provenance, save_provenance
 from luckbar.harness.results import Entry, load_results, save_results
@@ -19,10 +20,14 @@ from luckbar.support.tracking.dependencies import Dependencies
 
 @dataclass(frozen=True)
 class ResultStore:
-    """A project's real results, or those of a trial run in the folder ``.luckbar/<scratch>``."""
+    """A project's real results, or those of a trial run in the folder ``.luckbar/<scratch>``.
+
+    A run looks at each file many times, so one is parsed again only when its bytes have changed.
+    """
 
     project: Project
     scratch: str = ""
+    _parsed: dict[Path, tuple[bytes | None, Any]] = field(default_factory=dict, compare=False)
 
     @property
     def state_dir(self) -> Path:
@@ -39,22 +44,26 @@ class ResultStore:
 
     def load(self) -> dict[str, Entry]:
         """The entries as they stand now."""
-        return load_results(self.results_file)
+        return self._read(self.results_file, load_results)
+
+    def manifest(self) -> dict[str, Drawing]:
+        """What each figure was drawn from."""
+        return self._read(self._manifest_file, load_manifest)
 
     def local_provenance(self) -> dict[str, Provenance]:
         """The records of what this checkout has computed and drawn."""
-        return load_provenance(self._local_file)
+        return self._read(self._local_file, load_provenance)
 
     def published_provenance(self) -> dict[str, Provenance]:
         """The records that are committed with the real results."""
-        return load_provenance(self.project.provenance_file)
+        return self._read(self.project.provenance_file, load_provenance)
 
     def save(self, name: str, entry: Entry, dependencies: Dependencies, run: RunRecord) -> None:
         """Add or replace one entry, keeping what other runs have saved meanwhile."""
         with self._locked():
             entries = self.load() | {name: entry}
             self._record(name, Provenance(entry.digest, dependencies, run))
-            save_results(self.results_file, entries)
+            self._write(self.results_file, save_results, entries)
 
     def save_figure(
         self, name: str, content: bytes, drawing: Drawing, dependencies: Dependencies
@@ -65,13 +74,13 @@ class ResultStore:
             self._record(FIGURE + name, Provenance(drawing.digest, dependencies))
             if digest_file(path) != drawing.file:
                 write_atomic(path, content)
-            save_manifest(self.figures_dir, load_manifest(self.figures_dir) | {name: drawing})
+            self._write(self._manifest_file, save_manifest, self.manifest() | {name: drawing})
 
     def publish_provenance(self) -> None:
         """Restore this checkout's records to the committed file, where that has lost them."""
         with self._locked():
             current = {name: entry.digest for name, entry in self.load().items()}
-            for name, drawing in load_manifest(self.figures_dir).items():
+            for name, drawing in self.manifest().items():
                 current[FIGURE + name] = drawing.digest
             published = self.published_provenance()
             for name, record in self.local_provenance().items():
@@ -83,7 +92,7 @@ class ResultStore:
         """Remove the other entries and figures, and name them."""
         wanted = {*names, *(FIGURE + name for name in figures)}
         with self._locked():
-            entries, manifest = self.load(), load_manifest(self.figures_dir)
+            entries, manifest = self.load(), self.manifest()
             if gone := sorted(entries.keys() - set(names)):
                 kept = {name: entry for name, entry in entries.items() if name not in gone}
                 save_results(self.results_file, kept)
@@ -92,11 +101,27 @@ class ResultStore:
                 if digest_file(path) == manifest.pop(name).file:  # else it is the user's own by now
                     path.unlink()
                     gone.append(path.name)
-                save_manifest(self.figures_dir, manifest)
+                save_manifest(self._manifest_file, manifest)
             for file, _ in self._provenance_files():
-                if (records := load_provenance(file)).keys() - wanted:
+                if (records := self._read(file, load_provenance)).keys() - wanted:
                     save_provenance(file, {key: records[key] for key in records.keys() & wanted})
         return gone
+
+    def _read[T](self, path: Path, load: Callable[[Path], dict[str, T]]) -> dict[str, T]:
+        content = path.read_bytes() if path.exists() else None
+        if path not in self._parsed or self._parsed[path][0] != content:
+            self._parsed[path] = content, load(path)
+        return dict(self._parsed[path][1])
+
+    def _write[T](
+        self, path: Path, save: Callable[[Path, dict[str, T]], None], records: dict[str, T]
+    ) -> None:
+        save(path, records)
+        self._parsed[path] = path.read_bytes(), dict(sorted(records.items()))
+
+    @property
+    def _manifest_file(self) -> Path:
+        return self.figures_dir / MANIFEST
 
     @property
     def _local_file(self) -> Path:
@@ -111,7 +136,7 @@ class ResultStore:
     def _record(self, name: str, record: Provenance) -> None:
         for file, part in self._provenance_files():
             added = replace(record, dependencies=part(record.dependencies))
-            save_provenance(file, load_provenance(file) | {name: added})
+            self._write(file, save_provenance, self._read(file, load_provenance) | {name: added})
 
     @contextmanager
     def _locked(self) -> Iterator[None]:

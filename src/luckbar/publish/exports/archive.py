@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from luckbar.claims.check import Claim
 from luckbar.claims.scope import check_scope, project_scope
-from luckbar.harness.manifest import load_manifest
+from luckbar.harness.manifest import MANIFEST, load_manifest
 from luckbar.harness.project import Project
 from luckbar.harness.provenance import Provenance, load_provenance, save_provenance
 from luckbar.harness.results import load_results
@@ -39,7 +39,7 @@ def write_archive(
     """Write the archive at ``path``. Return what it lacks, and what fails once it is unpacked."""
     records = RunRecords(
         load_results(project.results_file),
-        load_manifest(project.figures_dir),
+        load_manifest(project.figures_dir / MANIFEST),
         load_provenance(project.provenance_file),
     )
     contents = choose_contents(project, records, papers, include)
