@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -77,10 +78,12 @@ def _build(paper: PreparedPaper, folder: Path) -> BuiltPaper:
     pandoc, tree = paper.pandoc, with_numbers_printed(paper.tree, paper.parts)
     tree["meta"]["luckbar-draft"] = {"t": "MetaBool", "c": bool(paper.findings)}
     pdf, html = _outputs(paper.manuscript.path, folder)
-    contents = {pdf: _pdf(pandoc, tree), html: _html(pandoc, tree)}
+    with ThreadPoolExecutor(1) as beside:
+        page = beside.submit(_html, pandoc, tree)
+        contents = {pdf: _pdf(pandoc, tree), html: page.result()}
     for path, content in contents.items():
         write_atomic(path, content)
-    return BuiltPaper(paper.manuscript.path, pdf, html, paper.findings, list(pandoc.warnings))
+    return BuiltPaper(paper.manuscript.path, pdf, html, paper.findings, sorted(pandoc.warnings))
 
 
 def _html(pandoc: Pandoc, tree: Node) -> bytes:

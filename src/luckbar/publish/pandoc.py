@@ -52,7 +52,7 @@ class Pandoc:
         said = done.stderr.decode(errors="replace").strip()
         if done.returncode:
             raise InputError(f"pandoc cannot convert this: {said}", shown(self.manuscript))
-        self.warnings |= dict.fromkeys(filter(None, map(str.strip, said.split("[WARNING]"))))
+        self.warnings.update(dict.fromkeys(filter(None, map(str.strip, said.split("[WARNING]")))))
         return done.stdout
 
 
@@ -82,12 +82,15 @@ def is_element(item: Any, kind: str) -> bool:
 
 def elements(tree: Any) -> Iterator[Node]:
     """Every element of ``tree``, outermost first."""
-    if isinstance(tree, dict) and isinstance(tree.get("t"), str):
-        yield tree
-    for child in (
-        tree.values() if isinstance(tree, dict) else tree if isinstance(tree, list) else ()
-    ):
-        yield from elements(child)
+    pending = [tree]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            if isinstance(item.get("t"), str):
+                yield item
+            pending += reversed(item.values())
+        elif isinstance(item, list):
+            pending += reversed(item)
 
 
 def span(content: list[Node], classes: list[str], attributes: dict[str, str]) -> Node:
