@@ -487,3 +487,9 @@ def test_fix_says_what_it_did_in_the_order_of_the_lines(paper):
     first, second, *_ = str(wrong.verify(fix=True)).splitlines()
     assert first.endswith("Fixed. Wrote 0.049.")
     assert "Fixed. Printed 0.216" in second
+
+
+@pytest.mark.parametrize("first", ["Luckbar table", "luckbar-table", "luckbar table: cells: a"])
+@pytest.mark.parametrize("suffix", [".md", ".tex"])
+def test_a_mistyped_first_line_is_not_passed_over(paper, first, suffix):
+    assert "malformed" in paper(SIZE, suffix=suffix).replace("luckbar table", first).kinds()

@@ -1,7 +1,5 @@
 """``luckbar verify``."""
 
-import atexit
-import gc
 import json
 import sys
 from pathlib import Path
@@ -19,7 +17,9 @@ _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 @click.command("verify")
-@click.argument("files", nargs=-1, type=_FILE, metavar="[MANUSCRIPT]...")
+@click.argument(
+    "files", nargs=-1, type=click.Path(exists=True, path_type=Path), metavar="[MANUSCRIPT]..."
+)
 @click.option(
     "--results",
     "result_files",
@@ -48,13 +48,11 @@ def command(
     """Check every number of a manuscript against the results.
 
     With no arguments, checks the project in the current folder: the manuscripts in paper/, the
-    bound numbers of README.md and docs/, and that results and figures are up to date. Exits with
-    1 when anything fails.
+    bound numbers of README.md and docs/, and that results and figures are up to date. Name a
+    folder to check another project. Exits with 1 when anything fails.
     """
     if as_json + github + interactive > 1:
         raise click.UsageError("Give only one of --json, --github and --interactive.")
-    gc.set_threshold(100_000)  # Nearly everything that is allocated is kept until the end,
-    atexit.register(gc.freeze)  # and need not be collected then.
     # In `--results a.json b.csv`, click takes b.csv for an argument.
     more_results = [file for file in files if result_files and file.suffix.lower() in SUFFIXES]
     manuscripts = [file for file in files if file not in more_results]

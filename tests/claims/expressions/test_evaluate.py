@@ -117,3 +117,22 @@ def test_a_statement_must_survive_its_error(failures, expression, outcome):
 
 def test_bounds_and_verdicts_must_survive_their_error_too(failures):
     assert failures('[below 0.06]{v="trial.holm"} [passes]{v="trial.holm < 0.06"}') == ["noise"] * 2
+
+
+@pytest.mark.parametrize(
+    ("expression", "mend"),
+    [
+        ("where(t.rows, n=11).x", r"No record has n=11. They have \[10, 20\]"),
+        ("where(t.rows, n='10').x", "No record has n='10'"),
+        ("where(t.rows, n=10, x=2).x", "No record has n=10, x=2"),
+        ("where(t.rows, n==10).x", "a single ="),
+        ("t.size", "write config.t.size"),
+        ("t.rows[0].x = 1", "Write =="),
+        ("t.rows[0].x < 5%", "as a fraction"),
+        ("t.{col}", "Only {row} and {column}"),
+    ],
+)
+def test_a_common_slip_is_told_its_mend(expression, mend):
+    rows = [{"n": 10, "x": 1}, {"n": 20, "x": 2}]
+    with pytest.raises(ClaimError, match=mend):
+        evaluate(expression, StoredResults.of({"t": {"rows": rows}}, {"t": {"size": 3}}))

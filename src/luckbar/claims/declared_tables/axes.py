@@ -1,5 +1,6 @@
 """A table's rows or columns as the results make them, and the typed labels that they go with."""
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -14,7 +15,7 @@ from luckbar.claims.declared_tables.typed_table import TypedCell
 from luckbar.claims.expressions.evaluate import evaluate
 from luckbar.claims.expressions.results import StoredResults
 from luckbar.claims.expressions.values import ClaimError, ValueGroup, is_number, unwrapped
-from luckbar.claims.prose.printed import read_number
+from luckbar.claims.prose.printed import PrintedNumber, read_number
 
 _NOT_IN_A_LABEL = re.compile(r"[\s_*{}$`~\\]+")
 _BINDING_MARKUP = re.compile(
@@ -51,12 +52,20 @@ class AxisLabel:
                 return None
             # It is spelt otherwise, so that `N` goes with `n` only if no `N` is declared.
             return 1 - SequenceMatcher(None, self._sources[0], cell.source).ratio()
-        try:
-            printed = read_number(cell.printed)
-        except ClaimError:
+        if not (printed := _number_in(cell.printed)):
             return None
-        is_same = not printed.relation and printed.matches(self.value)
-        return abs(printed.value - self.value) if is_same else None
+        gap = abs(printed.value - self.value)
+        is_near = gap <= float(printed.unit or math.inf)  # far quicker than the exact test
+        return gap if is_near and printed.matches(self.value) else None
+
+
+@lru_cache(maxsize=256)
+def _number_in(label: str) -> PrintedNumber | None:
+    try:
+        printed = read_number(label)
+    except ClaimError:
+        return None
+    return None if printed.relation else printed
 
 
 @dataclass(frozen=True, eq=False)

@@ -44,6 +44,11 @@ _ODD_KEY = re.compile(
 )
 _PLAIN_KEY = re.compile(r"[a-z]\w*(?:\.[a-z]\w*)+", re.ASCII)
 _QUOTED_OR_NOT = re.compile(r"""('[^']*'|"[^"]*")|[^'"]+""")
+_SLIPS = {
+    r"\{\w+\}": "Only {row} and {column} are filled in, and only in a declared table.",
+    r"^[^(]*[^(<>=!]=(?!=)": "Write == to compare.",
+    r"\d\s*%": "Write a percentage as a fraction, such as 0.05.",
+}
 _TYPOGRAPHY = str.maketrans({"−": "-", "≤": "<=", "≥": ">=", "’": "'", "‘": "'"})
 
 
@@ -130,7 +135,17 @@ class Evaluation:
             step = self.positions.get(node, step) % len(group.names)
             self.positional_lookups.append(PositionalLookup(node, group, step))
         self.stored_at = group.keys if name in ("value", None) else (*group.keys, name)
+        if name is None and self._is_setting(key, step):
+            raise ClaimError(f"Unknown key {longer}. It is a setting, so write config.{longer}.")
         return group.child(step), longer
+
+    def _is_setting(self, experiment: str, name: Any) -> bool:
+        """Whether ``experiment.name`` is no result, and only lacks the ``config.`` before it."""
+        return (
+            experiment in self.results.experiments
+            and self.results.root(experiment).find(name) is None
+            and name in self.results.root("config").raw[experiment]
+        )
 
     def _link(self, relation: ast.cmpop, left: Any, right: Any) -> Any:
         if isinstance(relation, ast.In | ast.NotIn):
@@ -150,6 +165,8 @@ class Evaluation:
     def _call(self, name: str, node: ast.Call) -> Any:
         if name not in FUNCTIONS:
             raise ClaimError(f"Unknown function {name}. {did_you_mean(name, FUNCTIONS)}".strip())
+        if name == "where" and any(isinstance(one, ast.Compare) for one in node.args):
+            raise ClaimError("Give the fields with a single =, as in where(rows, n=10).")
         self.is_literal = False
         arguments = [self.of(argument) for argument in node.args]
         options = {str(option.arg): self.of(option.value) for option in node.keywords}
@@ -187,7 +204,7 @@ def evaluate(
     return evaluation
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=65536)
 def parse_expression(expression: str) -> ast.expr:
     """The syntax tree of ``expression``. Raises `ClaimError` if it is malformed."""
     if len(expression) > MAX_LENGTH:
@@ -205,7 +222,8 @@ def parse_expression(expression: str) -> ast.expr:
             return ast.parse(_ODD_KEY.sub(_as_subscript, text), mode="eval").body
     except (SyntaxError, ValueError) as error:
         cause = getattr(error, "msg", error) if text else "it is empty"
-        raise ClaimError(f"Malformed expression `{text}`: {cause}.") from None
+        mend = next((mend for slip, mend in _SLIPS.items() if re.search(slip, text)), "")
+        raise ClaimError(f"Malformed expression `{text}`: {cause}. {mend}".strip()) from None
 
 
 def _as_subscript(found: re.Match[str]) -> str:

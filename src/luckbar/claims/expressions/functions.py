@@ -144,10 +144,17 @@ def _where(rows: Any, /, **wanted: Any) -> Any:
     table = _group(rows)
     if not wanted:
         raise TypeError
-    first, *others = (table.matching(name, unwrapped(value)) for name, value in wanted.items())
-    common = set(first).intersection(*others)
-    kept = [name for name in first if name in common]
-    return table.at(kept[0]) if len(kept) == 1 else ValueGroup([table.at(name) for name in kept])
+    values = {name: unwrapped(value) for name, value in wanted.items()}
+    fewest, *others = sorted(map(table.matching, values, values.values(), strict=True), key=len)
+    kept = [table.at(name) for name in fewest if all(name in other for other in others)]
+    if kept:
+        return kept[0] if len(kept) == 1 else ValueGroup(kept)
+    unmet = [name for name in values if not table.matching(name, values[name])][:1]
+    why = f"No record has {', '.join(f'{name}={values[name]!r}' for name in unmet or values)}."
+    if unmet:
+        levels = ValueGroup(list(dict.fromkeys(map(unwrapped, table.child(unmet[0]).items()))))
+        why += f" They have {describe(levels)}."
+    return ValueGroup([], why_empty=why)
 
 
 def _harmonic(n: float) -> float:

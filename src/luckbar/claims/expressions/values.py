@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -74,8 +74,9 @@ class ValueGroup:
 
     raw: dict[str, Any] | list[Any]
     keys: Keys = ()
+    why_empty: str = field(default="", compare=False)
     _groups: dict[Any, ValueGroup] = field(default_factory=dict, compare=False)
-    _indices: dict[str, dict[Any, list[Any]]] = field(default_factory=dict, compare=False)
+    _indices: dict[str, dict[Any, dict[Any, None]]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def names(self) -> list[Any]:
@@ -92,12 +93,12 @@ class ValueGroup:
         """Whether a number in brackets names a key, and not a position."""
         return bool(self._numbered)
 
-    def matching(self, name: str, value: Any) -> list[Any]:
+    def matching(self, name: str, value: Any) -> Collection[Any]:
         """The names of the records whose field ``name`` is ``value``."""
         if name not in self._indices:
-            index: dict[Any, list[Any]] = {}
+            index: dict[Any, dict[Any, None]] = {}
             for own, item in zip(self.names, self.child(name).items(), strict=True):
-                index.setdefault(unwrapped(item), []).append(own)
+                index.setdefault(unwrapped(item), {})[own] = None
             self._indices[name] = index
         return self._indices[name].get(value, [])
 
@@ -151,6 +152,8 @@ class ValueGroup:
         """As `find`, but an error that offers the nearest keys where there is no such item."""
         if (found := self.find(name)) is not None:
             return found
+        if self.why_empty:
+            raise ClaimError(self.why_empty)
         unknown = f"Unknown key {spell((*self.keys, name))}."  # type: ignore[arg-type]
         if not isinstance(name, str) and isinstance(self.raw, list):
             raise ClaimError(f"{unknown} The list has {len(self.raw)} items, counted from 0.")

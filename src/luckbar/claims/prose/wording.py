@@ -35,7 +35,8 @@ _RELATIONS = {
     ">=": "at least|no less than|not less than|no fewer than|no lower than|no smaller than"
     "|not below|never below|≥|>=",
     "<": "below|under|less than|fewer than|lower than|smaller than|<",
-    ">": "above|over|more than|greater than|higher than|larger than|exceeds?|exceeded|exceeding|>",
+    ">": "above|over|more than|greater than|higher than|larger than"
+    "|exceeds|exceed|exceeded|exceeding|>",
     "about": "about|around|roughly|approximately|nearly|almost|some|circa|≈|~|∼",
 }
 _QUALIFIER = re.compile(
@@ -47,6 +48,7 @@ _QUALIFIER = re.compile(
     + r")\s*[$€£]?\Z",
     re.IGNORECASE,
 )
+_LAST_WORDS = tuple({one.split()[-1] for words in _RELATIONS.values() for one in words.split("|")})
 _TRAILING = re.compile(r"\bor\s+(?:(less|fewer|below|lower)|more|above|higher|greater)\b")
 _WORD = re.compile(r"[a-z]+|[✓✔✗✘<>≤≥]")
 _PAIRS = "below:above under:over less:more most:least lower:higher lowest:highest <:> ≤:≥"
@@ -71,8 +73,8 @@ _MEANINGS = {
 
 def qualifier(before: str, after: str = "") -> tuple[str, int]:
     """The relation (or ``about``) that the words around a number give it, and where they start."""
-    opens_a_cell = before.rstrip().endswith(("|", "("))  # The search is slow, and tables are long.
-    if found := not opens_a_cell and _QUALIFIER.search(before, max(len(before) - 30, 0)):
+    may_qualify = before.rstrip("$€£").rstrip().casefold().endswith(_LAST_WORDS)  # a quicker test
+    if found := may_qualify and _QUALIFIER.search(before, max(len(before) - 30, 0)):
         return list(_RELATIONS)[(found.lastindex or 1) - 1], found.start()
     trailing = _TRAILING.search(after)
     return ("<=" if trailing[1] else ">=") if trailing else "", len(before)

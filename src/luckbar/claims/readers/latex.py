@@ -191,7 +191,7 @@ class LatexReader:
                 self._comment(node)
 
     def _comment(self, node: Any) -> None:
-        self.parsed.inert.append(self._extent(node))
+        self.parsed.note_comment(self._extent(node))
         if TABLE_COMMENT.match(self._text, node.pos) and not self.in_preamble:
             lines = _COMMENT_LINES.match(self._text, node.pos)
             end = node.pos + len(lines[0].rstrip() if lines else "")

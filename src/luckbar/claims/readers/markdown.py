@@ -200,7 +200,7 @@ class _MarkdownReader:
             self.parsed.show(markup[0], markup.start())
 
     def _comment(self, markup: re.Match[str]) -> None:
-        self.parsed.inert.append(markup.span())
+        self.parsed.note_comment(markup.span())
         if TABLE_COMMENT.match(markup[0]):
             comment = TableComment(markup.span(), self.parsed.length, latex=False)
             self.parsed.table_declarations.append(comment)

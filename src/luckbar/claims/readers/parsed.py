@@ -21,6 +21,10 @@ KINDS = ("v", "holds", "cited", "exempt")
 TABLE_COMMENT = re.compile(r"(?:<!--\s*|%[ \t]*)luckbar table[ \t]*$", re.MULTILINE)
 """The beginning of the comment that declares a table."""
 
+_NEARLY_A_TABLE_COMMENT = re.compile(
+    r"(?:<!--+\s*|%+[ \t]*)luckbar[-_: ]*tables?(?=[ \t]*(?:$|:|cells|rows|columns))", re.I | re.M
+)
+
 ANY_BINDING = re.compile(
     r"\]\{\s*(?:v|holds|cited)\s*=|\\(?:val|holds|cited)\b(?=[\[{])|(?:<!--|%)\s*luckbar table\b"
 )
@@ -231,6 +235,14 @@ class ParsedFile:
         """Note a heading that gets a number when the paper is set."""
         self.counts[f"heading {level}"] += 1
         self.headings.append((offset, level))
+
+    def note_comment(self, span: Span) -> None:
+        """Mark a comment as inert. Report one that is meant to declare a table, and does not."""
+        self.inert.append(span)
+        text, start = self.source.text, span[0]
+        if _NEARLY_A_TABLE_COMMENT.match(text, start) and not TABLE_COMMENT.match(text, start):
+            message = "To declare a table, put just `luckbar table` on the comment's first line."
+            self.problems.append((start, message))
 
     def bind(self, binding: Binding) -> None:
         """Add a binding as it closes, which is after those inside it."""
