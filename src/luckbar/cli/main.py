@@ -34,7 +34,8 @@ COMMANDS = (
 _BY_SIGNAL = 128  # a shell's status for a signal is this plus the signal's number
 _SIGPIPE = 13
 _OBJECTS_BETWEEN_COLLECTIONS = 50_000
-_RUN_NO_USER_CODE = ("audit", "fdr")  # a user's code may need the last collection to close a file
+# A user's code may need the last collection to close a file.
+_RUN_NO_USER_CODE = ("audit", "fdr", "verify", "keys", "paper", "export", "diff")
 
 
 class _Commands(click.Group):

@@ -93,7 +93,10 @@ def import_function(code: SourceTree, function: str, where: str) -> tuple[Module
     except ModuleNotFoundError as error:
         mend = f"Install {error.name}, or correct the name."
         if f"{module_name}.".startswith(f"{error.name}."):
-            mend = "Name a module in the project's folder or its src/, with dots for slashes."
+            mend = (
+                "Name a module in the project's folder or its src/, with dots for slashes, "
+                "or install it."
+            )
         raise InputError(f"There is no module {error.name!r}.", where, mend) from None
     except Exception as error:
         cause = f"Importing {module_name} failed:\n{explain(error)}"
