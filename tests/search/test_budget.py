@@ -9,14 +9,14 @@ from luckbar import audit
 from luckbar.search import budget, scan
 from luckbar.stats import pbo_scan
 
-OPTIONS = {"block_length": 5, "n_blocks": 4, "n_resamples": 1999}
+OPTIONS = {"n_blocks": 4, "n_resamples": 1999}
 
 
 @pytest.fixture
 def short_rounds(monkeypatch):
     """For 504 x 20: 99 resamples, and then up to 299."""
     monkeypatch.setattr(budget, "_FIRST_ROUND", 0)
-    monkeypatch.setattr(budget, "_BOTH_ROUNDS", 1_100_000)
+    monkeypatch.setattr(budget, "_BOTH_ROUNDS", 1_300_000)
 
 
 @pytest.fixture
@@ -26,7 +26,7 @@ def near_the_level(noise):
 
 def test_a_small_search_gets_the_librarys_figures(noise):
     found = audit(noise, **OPTIONS)
-    assert found.cross_checks.spa.p_value == luckbar.spa(noise, block_length=5).p_value
+    assert found.cross_checks.spa.p_value == luckbar.spa(noise).p_value
     assert found.cross_checks.pbo.probability == luckbar.pbo(noise, n_blocks=4).probability
     assert "Monte Carlo error" not in str(found)
 
@@ -34,7 +34,7 @@ def test_a_small_search_gets_the_librarys_figures(noise):
 def test_a_plain_answer_stops_after_the_first_round(short_rounds, noise, edge):
     for returns, mark in ((noise, "fail"), (edge, "pass")):
         found = audit(returns, **OPTIONS)
-        first = luckbar.spa(returns, block_length=5, n_resamples=99)
+        first = luckbar.spa(returns, n_resamples=99)
         json = found.to_dict()["cross_checks"]["spa"]
         assert (json["n_resamples"], json["p_value"]) == (99, first.p_value)
         assert json["mc_error"] == first.mc_error
@@ -44,7 +44,7 @@ def test_a_plain_answer_stops_after_the_first_round(short_rounds, noise, edge):
 
 def test_a_close_answer_gets_a_second_round(short_rounds, near_the_level, monkeypatch):
     found = audit(near_the_level, **OPTIONS)
-    spa, full = found.cross_checks.spa, luckbar.spa(near_the_level, block_length=5)
+    spa, full = found.cross_checks.spa, luckbar.spa(near_the_level)
     assert len(np.unique(spa.lucky_maxima)) == spa.n_resamples == 299
     assert spa.p_value == pytest.approx(full.p_value, abs=3 * spa.mc_error)
     check = next(check for check in found.cross_checks.completed if check.key == "spa")
@@ -53,6 +53,10 @@ def test_a_close_answer_gets_a_second_round(short_rounds, near_the_level, monkey
     monkeypatch.setattr(scan, "MOST_HELD", 0)
     streamed = audit(near_the_level, **OPTIONS).cross_checks.spa
     assert streamed.lucky_maxima == pytest.approx(spa.lucky_maxima)
+
+
+def test_a_given_block_length_lifts_the_limit_on_the_second_round(short_rounds, near_the_level):
+    assert audit(near_the_level, block_length=5, **OPTIONS).cross_checks.spa.n_resamples == 1999
 
 
 @pytest.mark.parametrize("first", [99, 199, 499, 999])

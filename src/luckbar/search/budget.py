@@ -15,10 +15,10 @@ from luckbar.stats.checks import Seed
 from luckbar.stats.effective_trials import METHODS, SPECTRAL_METHODS
 from luckbar.stats.kernels.resamples import Resamples
 from luckbar.stats.matrix import ReturnsMatrix
-from luckbar.stats.resampling import DEFAULT_RESAMPLES, stationary_bootstrap
+from luckbar.stats.resampling import DEFAULT_RESAMPLES, check_blocks_of, stationary_bootstrap
 
 # The Reality Check and SPA, in block sums: one trial in one block. A billion take two seconds.
-_FIRST_ROUND, _BOTH_ROUNDS, _MOST_BLOCK_SUMS = 10**8, 10**9, 2 * 10**11
+_FIRST_ROUND, _BOTH_ROUNDS, _MOST_BLOCK_SUMS = 10**8, 5 * 10**8, 2 * 10**11
 _BOTH_ROUNDS_PER_TRIAL = 25_000
 _FEWEST_IN_THE_TAIL = 5
 _RISK = 0.01  # of calling an answer plain although the true p-value is on alpha's other side
@@ -71,8 +71,10 @@ def bootstrap_rounds(
 
     first = affordable(_FIRST_ROUND)
     in_all = affordable(max(_BOTH_ROUNDS, _BOTH_ROUNDS_PER_TRIAL * n_trials))
-    n_block_sums = n_trials * first * n_periods / length
-    if n_block_sums > _MOST_BLOCK_SUMS and options.block_length is None:
+    if options.block_length is not None:  # the user cares for these tests, whatever they cost
+        check_blocks_of(n_periods, usual, length)
+        in_all = usual
+    elif (n_block_sums := n_trials * first * n_periods / length) > _MOST_BLOCK_SUMS:
         raise InputError(
             f"They would take {n_block_sums:.0e} block sums, past the limit of "
             f"{_MOST_BLOCK_SUMS:.0e}; {options.spell('block_length')} runs them all the same."

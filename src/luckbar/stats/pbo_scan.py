@@ -28,8 +28,9 @@ from luckbar.stats.results import monte_carlo_error
 from luckbar.stats.sharpe import SharpeRatios
 from luckbar.stats.tiles import tiled
 
-# An evaluation is one trial in one split. A hundred million take about half a second.
-_MOST_EVALUATIONS = 13 * 10**7
+# An evaluation is one trial in one split. A hundred million take a quarter of a second, or five
+# times that in a sample of the splits.
+_MOST_EVALUATIONS = 26 * 10**7
 _FEWEST_SPLITS, _MOST_SPLITS = 1024, 4096  # in a sample
 _MOST_RANKED = 100_000
 # The range without skill gives up splits first, and then worlds.
@@ -85,7 +86,7 @@ def plan_pbo(n_periods: int, n_trials: int, n_blocks: int, rng: Seed) -> PboPlan
     seed = int(as_generator(rng).integers(2**63))
     generator, n_splits, sampled = np.random.default_rng(seed), _count_splits(n_blocks), None
     if n_splits * n_trials > _MOST_EVALUATIONS:
-        affordable = min(max(_MOST_EVALUATIONS // (2 * n_trials), _FEWEST_SPLITS), _MOST_SPLITS)
+        affordable = min(max(_MOST_EVALUATIONS // (8 * n_trials), _FEWEST_SPLITS), _MOST_SPLITS)
         sampled = draw_splits(n_blocks, affordable, generator) if affordable < n_splits else None
     is_ranked = generator.permutation(n_trials) < _MOST_RANKED
     return PboPlan(n_periods, n_blocks, sampled, is_ranked, seed)

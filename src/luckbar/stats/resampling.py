@@ -67,8 +67,7 @@ def stationary_bootstrap(
     """
     n_periods = check_count("n_periods", n_periods, least=2, most=2**31 - 1)
     n_resamples = check_resamples(n_resamples)
-    block_length = _check_block_length(block_length, n_periods)
-    _check_size(n_periods, n_resamples, block_length)
+    block_length = check_blocks_of(n_periods, n_resamples, block_length)
     bits = _bit_generator(rng)
     step = max(1, _BATCH // n_periods)
     shapes = [(min(step, n_resamples - done), n_periods) for done in range(0, n_resamples, step)]
@@ -83,12 +82,10 @@ def stationary_bootstrap(
     )
 
 
-def _check_block_length(block_length: float, n_periods: int) -> float:
-    """Longer blocks make a resample little more than the sample rotated, with no variance left."""
-    return check_number("block_length", block_length, least=1, most=n_periods // 2)
-
-
-def _check_size(n_periods: int, n_resamples: int, block_length: float) -> None:
+def check_blocks_of(n_periods: int, n_resamples: int, block_length: float) -> float:
+    """``block_length``, if resamples of this size are within the limits."""
+    # Longer blocks make a resample little more than the sample rotated, with no variance left.
+    block_length = check_number("block_length", block_length, least=1, most=n_periods // 2)
     most = int(min(MAX_DRAWS, MAX_BLOCKS * block_length) // n_periods)
     if n_resamples > most:
         raise InputError(
@@ -96,6 +93,7 @@ def _check_size(n_periods: int, n_resamples: int, block_length: float) -> None:
             f"are past the limit of {MAX_DRAWS:,} periods and {MAX_BLOCKS:,} blocks in all.",
             mend=f"Set `n_resamples` to at most {most:,}.",
         )
+    return block_length
 
 
 def _bit_generator(rng: Seed) -> np.random.PCG64:

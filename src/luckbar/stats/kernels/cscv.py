@@ -10,6 +10,7 @@ For a random sample of the splits, every block counts as early.
 import math
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -21,6 +22,7 @@ from luckbar.support.threads import map_threads
 # What is kept for eight splits in one direction, as offsets. A score is a signed squared Sharpe.
 _BEST, _OUT_OF_SAMPLE, _WINNER, _BELOW, _RANKED, _SIDE = range(0, 6 * WIDTH, WIDTH)
 _FLAT = 1e-13  # a half's variation under this share of the whole's is rounding residue
+_SAMPLED_PER_PIECE = 128
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,18 @@ class SplitWinners:
     relative_ranks: Floats
 
 
+class _Piece(NamedTuple):
+    """One thread's splits."""
+
+    members: Floats  # blocks x early subsets, 1 or 0; subsets of one size fill whole groups of 8
+    late: Ints  # rows: a late subset's bits, and the span of early subsets that complete it
+
+
 @dataclass(frozen=True)
 class Splits:
     """Ways to deal the blocks into halves. Each also stands for its mirror image."""
 
-    members: Floats  # blocks x early subsets, 1 or 0; subsets of one size fill whole groups of 8
-    pieces: list[Ints]  # rows: a late subset's bits, and the span of early subsets that complete it
+    pieces: list[_Piece]
     real: Flags  # groups x 8: which splits are not filler
 
 
@@ -66,12 +74,13 @@ def contenders(totals: Floats, splits: Splits) -> Ints:
 def _run(totals: Floats, rivals: Floats, splits: Splits) -> Floats:
     """The figures that are kept x groups of splits x directions x 8."""
 
-    def run(late: Ints) -> Floats:
+    def run(piece: _Piece) -> Floats:
+        members, late = piece
         state = aligned(int((late[:, 2] - late[:, 1]).sum()) // WIDTH, 2, _SIDE // WIDTH, WIDTH)
         state[:] = 0
         state[:, :, _BEST // WIDTH] = -np.inf
-        table = aligned(6 * splits.members.shape[1])
-        _try_splits(totals, rivals, splits.members, late, table, state)
+        table = aligned(6 * members.shape[1])
+        _try_splits(totals, rivals, members, late, table, state)
         return state
 
     return np.concatenate(map_threads(run, splits.pieces)).transpose(2, 0, 1, 3)
@@ -82,10 +91,13 @@ def draw_splits(n_blocks: int, n_splits: int, rng: np.random.Generator) -> Split
     if n_splits >= math.comb(n_blocks, n_blocks // 2):
         return all_splits(n_blocks)
     n_pairs = WIDTH * math.ceil(n_splits / (2 * WIDTH))
-    members = aligned(n_blocks, n_pairs)
-    members[:] = np.arange(n_blocks)[:, None] % 2
-    rng.permuted(members, axis=0, out=members)
-    return Splits(members, [np.array([[0, 0, n_pairs]])], np.ones((n_pairs // WIDTH, WIDTH), bool))
+    pieces = []
+    for first in range(0, n_pairs, _SAMPLED_PER_PIECE):
+        members = aligned(n_blocks, min(_SAMPLED_PER_PIECE, n_pairs - first))
+        members[:] = np.arange(n_blocks)[:, None] % 2
+        rng.permuted(members, axis=0, out=members)
+        pieces.append(_Piece(members, np.array([[0, 0, members.shape[1]]])))
+    return Splits(pieces, np.ones((n_pairs // WIDTH, WIDTH), bool))
 
 
 @lru_cache(maxsize=4)
@@ -104,8 +116,9 @@ def all_splits(n_blocks: int) -> Splits:
     wanted = half - sizes[: 2 ** (half - 1)]  # the last block is always in the second half
     late = np.column_stack([subsets[: len(wanted)], edges[wanted], edges[wanted + 1]])
     real = np.concatenate([early[start:stop] >= 0 for _, start, stop in late]).reshape(-1, WIDTH)
-    n_pieces = max(1, len(real) // len(early))  # a piece tabulates anew, so must be worth it
-    return Splits(members, np.array_split(late, min(n_pieces, len(late))), real)
+    n_pieces = 2 ** (len(real) // len(early)).bit_length()  # each tabulates anew, so must be long
+    parts = np.array_split(late, min(n_pieces, len(late)))
+    return Splits([_Piece(members, part) for part in parts], real)
 
 
 @kernel()
