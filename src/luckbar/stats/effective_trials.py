@@ -303,7 +303,7 @@ def _counts_from_bounds(gram: Floats, n_trials: int) -> tuple[int, int] | None:
     if len(gram) < 5 * _SUBSPACE or n_trials**2 / sum_of_squares > _SUBSPACE / 4:
         return None
     image = gram @ gram[np.linspace(0, len(gram) - 1, _SUBSPACE).astype(int)].T
-    for _ in range(2):
+    for _ in range(3):
         basis = np.linalg.qr(image).Q
         image = gram @ basis
         inside = basis.T @ image
