@@ -8,7 +8,6 @@ from typing import Any
 import numpy as np
 lazy from sklearn import config_context, datasets, model_selection
 lazy from sklearn.linear_model import Ridge
-lazy from sklearn.naive_bayes import GaussianNB
 lazy from sklearn.neighbors import KNeighborsRegressor
 lazy from sklearn.svm import SVR
 lazy from sklearn.tree import DecisionTreeRegressor
@@ -25,6 +24,30 @@ class ModelGrid:
     candidates: Sequence[Mapping[str, Any]]
 
 
+class NaiveBayes:
+    """scikit-learn's ``GaussianNB`` for labels of 0 and 1, without its slow checks of the input."""
+
+    def __init__(self, var_smoothing: float) -> None:
+        self.var_smoothing = var_smoothing
+
+    def fit(self, X: Floats, y: Floats) -> None:
+        """Each label's share of the rows, and its features' means and smoothed variances."""
+        smoothing = self.var_smoothing * X.var(axis=0).max()
+        self.fits = [
+            (len(rows) / len(X), rows.mean(axis=0), rows.var(axis=0) + smoothing)
+            for rows in (X[y == 0], X[y == 1])
+        ]
+
+    def predict(self, X: Floats) -> Floats:
+        """Each row's probability of the label 1."""
+        log_joint = [
+            np.log(share)
+            - np.sum(np.log(2 * np.pi * variance) + (X - mean) ** 2 / variance, axis=1) / 2
+            for share, mean, variance in self.fits
+        ]
+        return np.exp(log_joint[1] - np.logaddexp(*log_joint))
+
+
 def _along(name: str, *values: Any) -> list[dict[str, Any]]:
     return [{name: value} for value in values]
 
@@ -36,7 +59,7 @@ MODELS = frozendict(
         _along("max_depth", None, 2, 3, 5, 8),
     ),
     ridge=ModelGrid(lambda **settings: Ridge(**settings), _along("alpha", 1, 1e-3, 1e2, 1e4)),
-    bayes=ModelGrid(lambda **settings: GaussianNB(**settings), _along("var_smoothing", 1e-9, 0.1)),
+    bayes=ModelGrid(NaiveBayes, _along("var_smoothing", 1e-9, 0.1)),
     neighbours=ModelGrid(
         lambda **settings: KNeighborsRegressor(**settings), _along("n_neighbors", 5, 1, 25)
     ),
@@ -84,11 +107,7 @@ def _ranking(model: Any, X: Floats, y: Floats, X_test: Floats) -> Floats:
         model.fit(X.astype(np.float32), y, check_input=False)
         return model.predict(X_test.astype(np.float32), check_input=False)
     model.fit(X, y)
-    return (
-        model.predict_proba(X_test)[:, 1]
-        if isinstance(model, GaussianNB)
-        else model.predict(X_test)
-    )
+    return model.predict(X_test)
 
 
 def _splitter(kind: str, n_folds: int, seed: int) -> Any:
