@@ -2,6 +2,7 @@ import html
 import json
 import re
 import shutil
+import subprocess
 
 import pytest
 
@@ -100,6 +101,17 @@ def test_a_typed_out_bibliography_is_numbered(starter, luckbar, pdf_text):
     )
     luckbar("paper", "paper/main.tex")
     assert "0.5 [2, p. 3]. References [1] Rooms. [2] Days." in pdf_text(starter / "build/main.pdf")
+
+
+def test_a_labelled_latex_table_is_centred(starter, luckbar, pdf_text):
+    (starter / "paper/main.tex").write_text(
+        r"\begin{document}Left.\begin{table}\caption{So.}\label{t}"
+        r"\begin{tabular}{r}\val{birthdays.exact}{0.507}\end{tabular}\end{table}\end{document}"
+    )
+    luckbar("paper", "paper/main.tex")
+    assert "0.507" in pdf_text(starter / "build/main.pdf")
+    boxes = subprocess.check_output(["pdftotext", "-bbox", "build/main.pdf", "-"], text=True)
+    assert 250 < float(re.search(r'xMin="([\d.]+)".*>0.507<', boxes)[1]) < 350
 
 
 def test_a_missing_figure_is_named(starter, luckbar):

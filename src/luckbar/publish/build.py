@@ -96,6 +96,9 @@ def _floating(blocks: list[Node]) -> Iterator[Node]:
     """The blocks of the text, with those marked that may move to fill the PDF's pages."""
     opening, closing = ({"t": "RawBlock", "c": ["typst", code]} for code in ("#floating[", "]"))
     for block in blocks:
+        match block:
+            case {"t": "Div", "c": [["", [], []], [{"t": "Table"} as table]]}:
+                block = table  # LaTeX's table environment, in which it could not be centred
         is_float = block["t"] in ("Table", "Figure") and "part" in block
         yield from (opening, block, closing) if is_float else (block,)
 
