@@ -1,4 +1,4 @@
-"""What the harness adds: a grid of cheap cells, and a run with nothing to do."""
+"""What the harness adds: a grid of cheap cells, a long chain, and a run with nothing to do."""
 
 import sys
 import tempfile
@@ -30,6 +30,17 @@ def run_grid(folder, n_cells, *options):
     return time_process([*LUCKBAR, "run", *options], cwd=folder)
 
 
+def run_chain(folder, n_experiments):
+    """A whole `luckbar run` of experiments that each need the one before."""
+    (folder / "configs").mkdir(parents=True)
+    (folder / "link.py").write_text("def run(config, context): return {'x': list(range(200))}")
+    for index in range(n_experiments):
+        needs = f"needs: [link{index - 1}]\n" if index else ""
+        config = f"version: 2\nexperiment: link:run\nseed: {index}\n{needs}"
+        (folder / "configs" / f"link{index}.yaml").write_text(config)
+    return time_process([*LUCKBAR, "run", "--jobs", "1"], cwd=folder)
+
+
 def is_computed(project):
     """Whether a run has nothing to do. A benchmark must not start hours of work."""
     entries, local = load_results(project.results_file), ResultStore(project).local_provenance()
@@ -54,12 +65,18 @@ def main():
                 note = f"{run.cpu - base.cpu:.2f} s of CPU, {run.peak_gb:.2f} GB"
                 added = run.wall - base.wall
                 table.add(f"{title} add, {jobs} jobs", added, "s", at_most=at_most, note=note)
+    with tempfile.TemporaryDirectory() as name:
+        run = run_chain(Path(name), 100)
+        table.add("a chain of 100 experiments", run.wall, "s", note=f"{run.cpu:.2f} s of CPU")
     is_ready = is_computed(Project(ROOT))
     table.require("this project is computed", is_ready, note="" if is_ready else "make reproduce")
     if is_ready:
-        runs = [time_process([*LUCKBAR, "run"], cwd=ROOT) for _ in range(3)]
-        run = min(runs, key=lambda run: run.wall)
-        table.add("nothing to do", run.wall, "s", at_most=2, note=f"{run.cpu:.2f} s of CPU")
+        run, verify = (
+            min(time_process([*LUCKBAR, command], cwd=ROOT).wall for _ in range(3))
+            for command in ("run", "verify")
+        )
+        note = f"run {run:.2f} s, verify {verify:.2f} s"
+        table.add("make reproduce with nothing to do", run + verify, "s", at_most=2, note=note)
     return table.status
 
 
