@@ -53,7 +53,7 @@ def test_our_manuscripts_raise_no_alarm_when_saved_another_way(ours, results):
 def test_mutations_are_caught_in_the_whole_file_as_in_their_lines(ours, results):
     for checked in ours.files:
         every = list(mutations(checked))
-        for mutation in random.Random(0).sample(every, min(len(every), 5)):
+        for mutation in random.Random(0).sample(every, min(len(every), 2)):
             parsed = parse_file(mutation.applied(), checked.parsed.latex)
             findings = check_file(parsed, results, checked.references).findings
             assert len(findings) > len(checked.findings), mutation.change

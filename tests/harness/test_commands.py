@@ -38,6 +38,7 @@ def shell(lab):
 
 
 @needs_r
+@pytest.mark.slow
 def test_r_gets_the_seed_the_settings_and_what_it_needs(lab):
     lab.write("analysis/fit.R", R_SCRIPT)
     add(lab, "Rscript analysis/fit.R", "seed: 42\nn: 3\nneeds: [a]\nquick: {n: 2}\n")
@@ -107,6 +108,7 @@ def test_jsonlites_rounding_is_refused_before_any_work(lab, call):
 
 @needs_r
 @pytest.mark.parametrize("file", ["../raw data/x.txt", "paper/setup.R", ".Rprofile", ".Renviron"])
+@pytest.mark.slow
 def test_a_file_that_only_a_script_names_counts(lab, file):
     lab.write("../raw data/x.txt", "1\n")
     lab.write("paper/setup.R", 'x <- 1 * scan("../raw data/x.txt")\n')

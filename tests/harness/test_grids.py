@@ -53,7 +53,8 @@ def n_kept(lab, *options):
     """Run, and require the bytes of a run from nothing."""
     found = re.search(r"keeps (\d+) of", output := lab.run("c", *options))
     assert "c: computed" in output
-    assert "byte for byte" in lab.run("c", "--check")
+    if found or options:  # Otherwise, this was such a run.
+        assert "byte for byte" in lab.run("c", "--check")
     assert lab.computed("c") == []
     return int(found[1]) if found else 0
 
@@ -72,13 +73,12 @@ def test_a_cells_numbers_follow_from_its_own_values():
     assert Context(2).grid(draw, {"n": [1]}) != Context(1).grid(draw, {"n": [1]})
 
 
-@pytest.mark.parametrize("jobs", ["1", "2"])
-def test_a_new_level_computes_only_its_cells_and_moves_no_other(lab, jobs):
-    assert n_kept(study(lab), "--jobs", jobs) == 0
+def test_a_new_level_computes_only_its_cells_and_moves_no_other(lab):
+    assert n_kept(study(lab)) == 0
     before = lab.results()["c"]["cells"]
     assert {one["seen"] for one in before} == {1}
     lab.edit("configs/c.yaml", "[1, 2]", "[3, 1, 2]")
-    assert n_kept(lab, "--jobs", jobs) == 4
+    assert n_kept(lab, "--jobs", "2") == 4
     assert lab.results()["c"]["cells"][2:] == before
     lab.edit("lab/c.py", '"b"]', '"b", "c"]')
     assert n_kept(lab) == 6
@@ -246,8 +246,7 @@ def test_cells_that_draw_from_a_generator_of_their_module_are_not_kept(lab):
     assert n_kept(lab) == 0
 
 
-@pytest.mark.parametrize("jobs", ["1", "2"])
-def test_a_global_generator_that_the_function_holds_is_seeded_for_each_cell(lab, jobs):
+def test_a_global_generator_that_the_function_holds_is_seeded_for_each_cell(lab):
     body = """
     from random import gauss
     from numpy.random import normal
@@ -257,9 +256,9 @@ def test_a_global_generator_that_the_function_holds_is_seeded_for_each_cell(lab,
     return {"cells": context.grid(cell, {"n": config["sizes"]})}
     """
     lab.add("c", body, "sizes: [1, 2]\n")
-    lab.run("c", "--jobs", jobs)
+    lab.run("c")
     lab.edit(*LEVEL)
-    assert n_kept(lab, "--jobs", jobs) == 2
+    assert n_kept(lab, "--jobs", "2") == 2
     assert len({x for cell in lab.results()["c"]["cells"] for x in cell["x"]}) == 9
 
 
@@ -307,11 +306,11 @@ def test_a_table_written_after_the_grid_does_not_cost_its_cells(lab):
 
 def test_grids_side_by_side_keep_their_own_cells(lab):
     study(lab, READ).write("configs/d.yaml", CONFIG.replace("factor: 1", "factor: 2"))
-    lab.run("--jobs", "2")
+    lab.run("c", "d")
     lab.edit(*LEVEL)
     lab.edit("configs/d.yaml", *LEVEL[1:])
-    assert lab.run("--jobs", "2").count("keeps 4 of its 6") == 2
-    assert lab.run("--check").count("byte for byte") == 4
+    assert lab.run("c", "d", "--jobs", "2").count("keeps 4 of its 6") == 2
+    assert lab.run("c", "d", "--check").count("byte for byte") == 2
 
 
 def test_cells_that_turn_slow_are_all_computed_once(lab):

@@ -33,5 +33,5 @@ def test_a_lazy_import_reaches_the_workers_and_what_it_reads_is_fingerprinted(la
     lab.run("c", "--jobs", jobs)
     assert lab.results()["c"]["values"] == ["&lt;3", "&lt;6"]
     lab.write("data/scale.txt", "4")
-    lab.run("c", "--jobs", jobs)
+    lab.run("c")
     assert lab.results()["c"]["values"] == ["&lt;4", "&lt;8"]

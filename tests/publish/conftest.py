@@ -8,7 +8,12 @@ from click.testing import CliRunner
 from luckbar.cli.main import main
 
 
-@pytest.fixture
+@pytest.fixture(autouse=True)
+def no_wait_for_the_disk(monkeypatch):
+    monkeypatch.setattr("os.fsync", lambda _: None)
+
+
+@pytest.fixture(scope="session")
 def luckbar():
     def call(*arguments, status=0):
         result = CliRunner().invoke(main, arguments, catch_exceptions=False)
@@ -18,15 +23,24 @@ def luckbar():
     return call
 
 
+@pytest.fixture(scope="session")
+def computed_starter(tmp_path_factory, luckbar):
+    folder = tmp_path_factory.mktemp("starter")
+    luckbar("init", str(folder))
+    config = folder / "configs/birthdays.yaml"
+    config.write_text(config.read_text().replace("20000", "400"))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("LUCKBAR_THREADS", "1")
+        patch.chdir(folder)
+        luckbar("run")
+    return folder
+
+
 @pytest.fixture
-def starter(tmp_path, monkeypatch, luckbar):
+def starter(tmp_path, monkeypatch, computed_starter):
     """The project that ``luckbar init`` writes, run once, as the current folder."""
     monkeypatch.setenv("LUCKBAR_THREADS", "1")
-    luckbar("init", str(tmp_path / "a study"))
-    monkeypatch.chdir(tmp_path / "a study")
-    config = tmp_path / "a study/configs/birthdays.yaml"
-    config.write_text(config.read_text().replace("20000", "400"))
-    luckbar("run")
+    monkeypatch.chdir(shutil.copytree(computed_starter, tmp_path / "a study"))
     return tmp_path / "a study"
 
 

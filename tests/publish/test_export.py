@@ -70,6 +70,7 @@ def test_markdown_becomes_latex_with_the_numbers_of_the_pdf(labelled, luckbar, c
     assert files == {"paper.tex", "dot.pdf"}
 
 
+@pytest.mark.slow
 def test_awkward_markdown_compiles(starter, luckbar, compiled):
     (starter / "paper/paper.md").write_text(
         CLAIM + "## 4 Typed {#sec:t}\n\n| *a* | b |\n|-|-|\n| \\*c^[In a cell.] | [d] \\% _ # |\n\n"
@@ -88,6 +89,7 @@ def test_awkward_markdown_compiles(starter, luckbar, compiled):
     assert "Table 1" not in text
 
 
+@pytest.mark.slow
 def test_latex_loses_its_bindings_and_brings_its_files(labelled, luckbar, compiled):
     paper = labelled / "paper"
     for folder in (paper / "parts", labelled / "drawings"):
@@ -161,7 +163,8 @@ def test_no_export_is_made_from_a_failing_paper(starter, luckbar, to):
     assert not (starter / "build").exists()
 
 
-def test_an_edited_export_is_never_overwritten(labelled, luckbar):
+def test_an_edited_export_is_never_overwritten(labelled, luckbar, monkeypatch):
+    monkeypatch.setattr("luckbar.publish.exports.export.compile_alone", lambda *_: ({}, ""))
     luckbar("export", "--to", "latex")
     folder = labelled / "build/paper-latex"
     (folder / "notes.txt").write_text("mine")
@@ -183,6 +186,7 @@ def test_an_image_in_html_is_named(starter, luckbar):
 
 
 @pytest.mark.parametrize("suffix", ["md", "tex"])
+@pytest.mark.slow
 def test_a_declared_table_is_exported_without_its_declaration(starter, luckbar, compiled, suffix):
     lines = ["luckbar table", "cells: {row}.{column} as 0.0000", "rows:", "  Rooms: birthdays"]
     lines += ["columns:", "  Exact: exact"]

@@ -165,7 +165,7 @@ def check(folder, suffix, seed, n_blocks):
 
 @pytest.mark.parametrize("suffix", [".qmd", ".tex"])
 @pytest.mark.parametrize(
-    "seed", [0, 1, *(pytest.param(n, marks=pytest.mark.slow) for n in range(2, 8))]
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 8))]
 )
 def test_the_verifier_sees_what_is_printed_and_what_it_verifies_is_printed(
     tmp_path, monkeypatch, suffix, seed

@@ -7,7 +7,7 @@ def test_a_new_project_runs_and_verifies_at_once(tmp_path, monkeypatch, luckbar,
     monkeypatch.chdir(tmp_path)
     luckbar("run", "--jobs", "1")
     luckbar("verify")
-    luckbar("run", "--check")
+    luckbar("run", "--check", "--jobs", "1")
     assert "make check" in (tmp_path / ".github/workflows/reproduce.yml").read_text()
     assert (tmp_path / "paper/luckbar.sty").exists() == bool(options)
 

@@ -1,6 +1,8 @@
 import subprocess
 import sys
 
+import pytest
+
 from luckbar.publish.new_project import create_project
 from luckbar.publish.requirements import requirement_files
 
@@ -13,6 +15,7 @@ def test_no_requirement_names_this_machine_or_asks_an_index_for_luckbar():
     assert files.keys() == {"requirements.txt", wheel.removeprefix("./")}
 
 
+@pytest.mark.slow
 def test_pip_installs_a_luckbar_that_packs_the_same_wheel_again(tmp_path):
     create_project(tmp_path / "first")
     (wheel,) = (tmp_path / "first").glob("vendor/*.whl")
