@@ -7,6 +7,7 @@ times of 50 ms searches are of new processes, and include the start of the worke
 import argparse
 import json
 import shutil
+import subprocess
 import sys
 import tempfile
 import time
@@ -15,7 +16,7 @@ from contextlib import chdir
 import _timed_search
 import numpy as np
 import pandas as pd
-from measure import LUCKBAR, Table, time_process
+from measure import LUCKBAR, Table, time_call
 
 from luckbar import placebo_test
 
@@ -31,14 +32,20 @@ def trending(n_periods: int, n_assets: int) -> pd.DataFrame:
     return pd.DataFrame(prices, dates).add_prefix("asset ")
 
 
+def output_of(*command: str) -> str:
+    """Nothing samples its memory, which would take time from a core that a worker needs."""
+    return subprocess.run(command, capture_output=True, text=True, check=True).stdout
+
+
 def in_python(jobs: int, *n_reruns: int) -> list[dict[str, float]]:
     arguments = ("prices.csv", str(jobs), *map(str, n_reruns))
-    return json.loads(time_process([sys.executable, "rules.py", *arguments]).stdout)
+    return json.loads(output_of(sys.executable, "rules.py", *arguments))
 
 
 def as_command(jobs: int, n_reruns: int) -> float:
     options = ("--search=rules:search", "--fresh", f"--jobs={jobs}", f"--reruns={n_reruns}")
-    return time_process([*LUCKBAR, "placebo", "prices.csv", *options]).wall
+    command = (*LUCKBAR, "placebo", "prices.csv", *options)
+    return time_call(lambda: output_of(*command), repeats=1, warm_up=False).wall
 
 
 def overhead() -> Table:
