@@ -19,10 +19,10 @@ _HALF, _LOW_HALF = np.uint64(32), np.uint64(2**32 - 1)
 
 
 def random_raw(bits: np.random.PCG64, size: int) -> Words:
-    """What ``bits.random_raw(size)`` gives; ``bits`` moves on likewise."""
+    """What ``bits.random_raw(size)`` gives. ``bits`` moves on, and drops a spare half word."""
     raw = np.empty(size + -size % _LEAP, dtype=np.uint64)
     fill_words(lanes_of(bits), raw)
-    skip(bits, size)
+    bits.advance(size)
     return raw[:size]
 
 
