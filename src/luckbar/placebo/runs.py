@@ -3,6 +3,7 @@
 import pickle
 from collections.abc import Callable, Generator, Iterable, Mapping
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -18,6 +19,8 @@ from luckbar.support.source import PACKAGE, own_source
 from luckbar.support.tasks import Pool
 
 _UNPICKLABLE = (pickle.PicklingError, TypeError, RecursionError)
+# Short runs must keep the workers busy while the record of what the search reads is saved.
+_QUEUED_BYTES, _MOST_QUEUED = 2**20, 12  # for each worker
 
 
 class LoadedSearch(NamedTuple):
@@ -46,10 +49,11 @@ class Runs(ExitStack):
         self.n_resumed = 0
         self.told: list[str] = []
         try:
-            dumps(search.function)
+            size = len(dumps(search.function))
         except _UNPICKLABLE as error:
             cause = f"The search holds something that cannot be copied for each run: {error}."
             raise InputError(cause, mend="Open or create that inside the function.") from None
+        self._per_worker = min(2 + _QUEUED_BYTES // size, _MOST_QUEUED)
 
     def keep(self, *, fresh: bool) -> None:
         """Keep each score in ``.luckbar/placebo``, and use those kept before unless ``fresh``."""
@@ -107,11 +111,12 @@ class Runs(ExitStack):
                     yield outcome
 
     def _run(self, numbers: Iterable[int]) -> Generator[RunOutcome]:
+        on_workers = partial(self._pool.map, per_worker=self._per_worker)
         if self._kept is None:
-            yield from self._pool.map(self._rerun, numbers)
+            yield from on_workers(self._rerun, numbers)
             return
         tracker = self._kept.tracker
-        for report in self._pool.map(tracker.session.task(self._rerun), map(dumps, numbers)):
+        for report in on_workers(tracker.session.task(self._rerun), map(dumps, numbers)):
             tracker.absorb(report.trace, is_remote=self._pool.is_remote)
             yield report.outcome()
 

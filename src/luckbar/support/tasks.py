@@ -46,13 +46,18 @@ class Pool:
     is_remote = False
 
     def map[Item, Outcome](
-        self, function: Callable[[Item], Outcome], items: Iterable[Item], *, in_order: bool = True
+        self,
+        function: Callable[[Item], Outcome],
+        items: Iterable[Item],
+        *,
+        in_order: bool = True,
+        per_worker: int = _RUNNING_PER_WORKER,
     ) -> Iterator[Outcome]:
         """Yield ``function(item)`` for every item, in order or else as they finish.
 
-        Items are taken only a few ahead of the workers, so they may come from a generator that
-        is larger than memory. ``function`` travels with every item; lambdas and closures will do.
-        Several threads may map at once.
+        Items are taken only ``per_worker`` ahead of each worker, so they may come from a generator
+        that is larger than memory. ``function`` travels with every item; lambdas and closures will
+        do. Several threads may map at once.
         """
         for item in items:
             yield pickle.loads(execute(dumps((function, item))))
@@ -72,7 +77,12 @@ class WorkerPool(Pool):
     """A pool whose tasks run elsewhere."""
 
     def map[Item, Outcome](
-        self, function: Callable[[Item], Outcome], items: Iterable[Item], *, in_order: bool = True
+        self,
+        function: Callable[[Item], Outcome],
+        items: Iterable[Item],
+        *,
+        in_order: bool = True,
+        per_worker: int = _RUNNING_PER_WORKER,
     ) -> Iterator[Outcome]:
         waiting = iter(items)
         held: deque[Future[bytes]] = deque()
@@ -80,7 +90,7 @@ class WorkerPool(Pool):
             while True:
                 running = [future for future in held if not future.done()]
                 room = min(
-                    _RUNNING_PER_WORKER * self.n_workers - len(running),
+                    per_worker * self.n_workers - len(running),
                     _HELD_PER_WORKER * self.n_workers - len(held),
                 )
                 for item in islice(waiting, max(room, 0)):
