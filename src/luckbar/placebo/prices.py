@@ -64,7 +64,7 @@ class PlaceboPrices:
             cause = f"The prices move in {counted(n_moves, 'period')}."
             raise InputError(cause, where, f"A placebo takes {MIN_RETURNS}, one row a period.")
         self._parts = self._shuffle.split(returns)
-        self._bars = _Bars(self._shuffle, self._fields, real) if len(real) > 1 else None
+        self._bars = _BarShapes(self._shuffle, self._fields, real) if len(real) > 1 else None
 
     def real(self) -> Any:
         """A copy of the real prices."""
@@ -85,7 +85,7 @@ class PlaceboPrices:
         return dict(zip(self._keys, parts, strict=True)) if self._keys else parts[0]
 
 
-class _Bars:
+class _BarShapes:
     """The shapes of the real bars. One that is turned round has its two wicks exchanged."""
 
     def __init__(self, shuffle: DirectionShuffle, fields: list[str], prices: Floats) -> None:
