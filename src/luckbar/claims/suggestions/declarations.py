@@ -49,11 +49,16 @@ def _place_for_declaration(first: Suggestion) -> TableComment | None:
     text, at = parsed.source.text, parsed.span(*first.shown)[0]
     if parsed.latex:
         start = max((found.start() for found in _TABULAR.finditer(text, 0, at)), default=None)
-        return None if start is None else TableComment((start, start), 0, latex=True)
-    start = text.rfind("\n", 0, at) + 1
-    while start and "|" in text[(above := text.rfind("\n", 0, start - 1) + 1) : start]:
-        start = above
-    return TableComment((start, start), 0, latex=False)
+    else:
+        start = text.rfind("\n", 0, at) + 1
+        while start and "|" in text[(above := text.rfind("\n", 0, start - 1) + 1) : start]:
+            start = above
+    if start is None:
+        return None
+    shown_at = first.shown[0]
+    while shown_at and parsed.span(shown_at - 1, shown_at)[0] >= start:
+        shown_at -= 1
+    return TableComment((start, start), shown_at, parsed.latex)
 
 
 def _undeclared_table(parsed: ParsedFile, place: TableComment) -> TypedTable | None:

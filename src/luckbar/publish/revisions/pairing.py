@@ -37,8 +37,9 @@ def pair_claims(earlier: list[Claim], later: list[Claim]) -> list[Pair]:
 
     pair_within(lambda claim: (_expression(claim), context(claim)), 0)
     pair_within(_expression, 0)
-    # Cells of a table have no words to go by, and a cell under another key is another claim.
-    pair_within(lambda c: c if "|" in c.sentence else c.binding.kind, _LEAST_LIKENESS)
+    # The same words come first, as to compare every two claims is slow after a renaming.
+    pair_within(lambda claim: (_rivals(claim), context(claim)), _LEAST_LIKENESS)
+    pair_within(_rivals, _LEAST_LIKENESS)
     kept = set(was.values())
     pairs: list[Pair] = [(was.get(claim), claim) for claim in later]
     return pairs + [(claim, None) for claim in earlier if claim not in kept]
@@ -56,6 +57,11 @@ def _grouped(
 
 def _expression(claim: Claim) -> tuple[str, str]:
     return claim.binding.kind, "".join(claim.binding.argument.split())
+
+
+def _rivals(claim: Claim) -> Hashable:
+    """Cells of a table have no words to go by, and a cell under another key is another claim."""
+    return claim if "|" in claim.sentence else claim.binding.kind
 
 
 def _context(claim: Claim) -> frozenset[tuple[int, str]]:
