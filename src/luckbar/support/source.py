@@ -189,10 +189,10 @@ def is_environment(folder: Path) -> bool:
 def _step(folder: Path, name: str) -> _Descent:
     if name == "*":
         return list(folder.glob("*.py")), None
-    inner = folder / name
-    is_folder = inner.is_dir()
-    if is_folder and (package := inner / "__init__.py").is_file():
-        return [package], inner
-    if (module := folder / f"{name}.py").is_file():
-        return [module], None
-    return [], inner if is_folder else None
+    inner = f"{folder}{os.sep}{name}"  # Most names lead nowhere, and a `Path` is slow to make.
+    is_folder = os.path.isdir(inner)  # noqa: PTH112
+    if is_folder and (package := folder / name / "__init__.py").is_file():
+        return [package], folder / name
+    if os.path.isfile(f"{inner}.py"):  # noqa: PTH113
+        return [folder / f"{name}.py"], None
+    return [], folder / name if is_folder else None

@@ -111,12 +111,12 @@ class Evaluation:
     def _lookup(self, node: ast.expr) -> tuple[Any, str]:
         """A value, and its key as written when it is a result."""
         match node:
+            case ast.Attribute():
+                (parent, key), step = self._lookup(node.value), node.attr
             case ast.Name(id=name) if name in CONSTANTS and not self.results.has(name):
                 return CONSTANTS[name], ""
             case ast.Name(id=name):
                 return self.results.root(name), name
-            case ast.Attribute():
-                (parent, key), step = self._lookup(node.value), node.attr
             case ast.Subscript(slice=ast.Slice(lower=lower, upper=upper, step=stride)):
                 parent, key = self._lookup(node.value)
                 limits = [part and unwrapped(self.of(part)) for part in (lower, upper, stride)]
@@ -137,7 +137,8 @@ class Evaluation:
         self.stored_at = group.keys if name in ("value", None) else (*group.keys, name)
         if name is None and self._is_setting(key, step):
             raise ClaimError(f"Unknown key {longer}. It is a setting, so write config.{longer}.")
-        return group.child(step), longer
+        is_named = isinstance(step, str) and name is not None
+        return group.at(name) if is_named else group.child(step), longer
 
     def _is_setting(self, experiment: str, name: Any) -> bool:
         """Whether ``experiment.name`` is no result, and only lacks the ``config.`` before it."""

@@ -3,7 +3,7 @@
 import math
 import re
 from dataclasses import dataclass, replace
-from decimal import Decimal, localcontext
+from decimal import Context, Decimal
 
 from luckbar.claims.expressions.values import ClaimError
 from luckbar.claims.numerals import Numeral, find_numerals
@@ -20,7 +20,8 @@ _RANGE_DASH = re.compile(r"%?\s*[-–‒]\s*|\D*[^-−–‒—\s]\s*|\s*")
 _RATIO = re.compile(r"\s*(?:/|in|of|out\s+of)\s*")
 _TIE = Decimal("1e-9")
 _ABOUT_TOLERANCE = 0.1
-_DIGITS_KEPT = 2500
+_EXACT = Context(prec=2500)
+_HALF = Decimal("0.5")
 
 
 @dataclass(frozen=True)
@@ -51,14 +52,12 @@ class PrintedNumber:
 
     def shown(self, value: float) -> Decimal:
         """``value`` in the units printed."""
-        sign, digits, exponent = Decimal(repr(value)).as_tuple()
-        return Decimal((sign, digits, int(exponent) + self.shift))
+        return Decimal(repr(value)).scaleb(self.shift, _EXACT)
 
     def _excess(self, value: float) -> Decimal:
         """How far this is from ``value`` beyond half a last digit, in last digits."""
-        with localcontext(prec=_DIGITS_KEPT):
-            gap = abs(self.shown(value) - self.numeral.value)
-            return gap.scaleb(-(self.unit or Decimal(1)).adjusted()) - Decimal("0.5")
+        gap = _EXACT.subtract(self.shown(value), self.numeral.value).copy_abs()
+        return _EXACT.subtract(gap.scaleb(-(self.unit or Decimal(1)).adjusted(), _EXACT), _HALF)
 
     def matches(self, value: float) -> bool:
         """Whether this is ``value``, rounded. No value rounds to a negative zero."""

@@ -20,10 +20,11 @@ _LABELS = (
 )
 _ABBREVIATIONS = "Tab|[Ff]ig|Sec|[Ee]qn?|[Cc]h|[Cc]hap|[Vv]ol|Thm|Prop|Lem|Cor|Def|Alg|App"
 CROSS_REFERENCE = re.compile(
+    r"(?=[A-Z§acdefpv])(?:"  # the first letter of any of them, which is quick to test
     rf"(?:\b(?:{_LABELS}|Appendice|Studie)s\.?|§§)\s*{_RANGE}"
     rf"(?:(?:\s*,\s*{_RANGE})*(?:,?\s+(?:and|or)\s+{_RANGE}|(?=\s*[).;\]])))?"
     rf"|(?:\b(?:{_LABELS})\s|\b(?:{_ABBREVIATIONS})\.|§)\s*{_LABEL}"
-    r"|\bpp?\.\s*\d+(?:[–‒-]\d+)?(?![\d%]|\.\d)|\b(?:arXiv|doi|DOI|ISBN):?\s*\d[\w./-]+"
+    r"|\bpp?\.\s*\d+(?:[–‒-]\d+)?(?![\d%]|\.\d)|\b(?:arXiv|doi|DOI|ISBN):?\s*\d[\w./-]+)"
 )
 _NAME = re.compile(
     r"\b(?!x\d|USD|EUR|GBP)[A-Za-z][A-Za-z_]*\d\w*(?![.,]\d|%)\b"
