@@ -91,7 +91,7 @@ def against_the_verdict(share: float) -> Table:
 
 def sampled_pbo(share: float) -> Table:
     table, errors = Table("The audit's PBO against that of every split and trial"), []
-    rng, n_trials = np.random.default_rng(2), max(int(120_000 * share), 12_000)
+    rng, n_trials = np.random.default_rng(2), max(int(100_000 * share), 40_000)
     for spread in np.linspace(0, 0.1, 10):  # of the true Sharpe ratios
         returns = 0.01 * rng.normal(rng.normal(0, spread, n_trials), 1, (160, n_trials))
         found = luckbar.audit(returns, layout="wide", periods_per_year=12, n_resamples=19)

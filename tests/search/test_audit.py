@@ -156,9 +156,9 @@ def test_a_bad_option_is_refused(noise, options, message):
 def test_a_winner_behind_its_benchmark_has_not_lost_money(noise):
     found = audit(noise + 0.002, benchmark=noise.rule0.shift(1) + 0.006, beta=1)
     assert found.to_dict()["baseline"] == "benchmark"
-    for told in ("in excess of the benchmark", "trailed the benchmark"):
-        assert told in str(found)
-        assert told in found.to_html()
+    for shown in (str(found), found.to_html()):
+        assert "in excess of the benchmark" in shown
+        assert "trailed the benchmark" in shown
 
 
 def test_a_short_trial_is_named_as_the_reason_for_two_bars(edge):

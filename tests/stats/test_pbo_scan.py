@@ -27,7 +27,8 @@ def in_groups(returns, n_blocks, width):
 
 @pytest.mark.parametrize("width", [2, 77, 400])
 def test_groups_give_what_the_whole_does(returns, width):
-    found, whole = in_groups(returns, 8, width)[0], pbo(returns, n_blocks=8)
+    found = in_groups(returns, 8, width)[0]
+    whole = pbo(returns, n_blocks=8, n_resamples=found.n_resamples)
     assert (found.probability, found.dead_labels) == (whole.probability, whole.dead_labels)
     assert np.array_equal(found.logits, whole.logits)
     assert np.array_equal(found.winners, whole.winners)

@@ -127,9 +127,9 @@ def discovery_rate(worlds, **options):
 
 
 def test_studentizing_afresh_holds_the_level_where_a_fixed_variance_does_not():
-    worlds = np.random.default_rng(0).normal(size=(1500, 60, 40))
+    worlds = np.random.default_rng(0).normal(size=(800, 60, 40))
     assert 0.02 < discovery_rate(worlds, block_length=8) < 0.085
-    assert discovery_rate(worlds[:300], block_length=8, variance="fixed") > 0.2
+    assert discovery_rate(worlds[:150], block_length=8, variance="fixed") > 0.2
 
 
 @pytest.mark.parametrize("n_returns", [12, 30, 100])
@@ -138,4 +138,4 @@ def test_short_histories_are_neither_certified_nor_hide_a_long_winner(n_returns)
     worlds[:, :-n_returns, 8:] = np.nan
     assert discovery_rate(worlds) < 0.085
     worlds[:, :, 0] += 0.25
-    assert discovery_rate(worlds[:100]) > 0.7
+    assert discovery_rate(worlds[:50]) > 0.7

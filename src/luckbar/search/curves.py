@@ -40,7 +40,7 @@ def ride_one_exposure(spread: Floats) -> bool:
 def _standardised(trial: Floats) -> Floats:
     known = trial[~np.isnan(trial)]
     known -= known.mean()
-    return known / (np.sqrt(known @ known / len(known)) or 1.0)  # type: ignore[no-any-return]
+    return known / (np.sqrt(known @ known / len(known)) or 1.0)
 
 
 def equity_curves(sample: JudgedReturns, spread: Floats) -> Curves:

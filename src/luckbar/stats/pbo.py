@@ -251,7 +251,7 @@ def run_totals(matrix: TiledReturns, n_blocks: int, *, whole_blocks: bool) -> Fl
 
 def block_totals(runs: Floats) -> Floats:
     """`run_totals`, added up within each block."""
-    return np.einsum("tbri->tbi", runs, order="C")  # type: ignore[no-any-return]
+    return np.einsum("tbri->tbi", runs, order="C")
 
 
 @kernel()

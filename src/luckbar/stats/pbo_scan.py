@@ -32,10 +32,10 @@ from luckbar.stats.tiles import tiled
 # times that in a sample of the splits.
 _MOST_EVALUATIONS = 26 * 10**7
 _FEWEST_SPLITS, _MOST_SPLITS = 1024, 4096  # in a sample
-_MOST_RANKED = 100_000
-# The range without skill gives up splits first, and then worlds.
+_MOST_RANKED = 25_000
+# Each world without skill tries a sample of the splits, which widens their range a little.
 _RANGE_EVALUATIONS, _MOST_TRIALS_FOR_RANGE = 10**7, 5000
-_FEWEST_WORLDS, _MOST_WORLDS, _FEWEST_RANGE_SPLITS = 40, 200, 256
+_FEWEST_WORLDS, _MOST_WORLDS, _SPLITS_PER_WORLD = 40, 200, 256
 
 
 @dataclass(frozen=True)
@@ -115,14 +115,11 @@ def conclude_pbo_scan(scan: PboScan, plan: PboPlan, moments: SharpeRatios) -> Pb
     totals = block_totals(scan.runs)
     winners = cross_validate(totals, plan.splits, totals[plan.is_ranked[scan.positions]])
 
-    per_trial = _RANGE_EVALUATIONS // n_trials
-    n_splits = min(
-        max(per_trial // _MOST_WORLDS, _FEWEST_RANGE_SPLITS), _count_splits(plan.n_blocks)
-    )
-    n_worlds = min(max(per_trial // n_splits, _FEWEST_WORLDS), _MOST_WORLDS)
+    affordable = _RANGE_EVALUATIONS // (n_trials * _SPLITS_PER_WORLD)
+    n_worlds = min(max(affordable, _FEWEST_WORLDS), _MOST_WORLDS)
     means = moments.mean[scan.positions]
     no_skill = (
-        partial(no_skill_worlds, scan.runs, means, n_worlds, n_splits, plan.seed)
+        partial(no_skill_worlds, scan.runs, means, n_worlds, _SPLITS_PER_WORLD, plan.seed)
         if plan.has_range
         else InputError(
             f"It repeats PBO, which is too slow past {_MOST_TRIALS_FOR_RANGE:,} trials."

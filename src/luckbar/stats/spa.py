@@ -187,7 +187,7 @@ class Studentized:
             "consistent": -np.sqrt(2 * np.log(np.log(self.n_periods))),
             "upper": -np.inf,
         }[recentering]
-        return self.statistics < lowest  # type: ignore[no-any-return]
+        return self.statistics < lowest
 
     def take(self, rows: Ints) -> Studentized:
         """Some of the trials."""

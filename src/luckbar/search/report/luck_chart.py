@@ -39,6 +39,9 @@ def _lucky_maxima(audit: AuditFindings, maxima: Floats) -> Chart:
             " The p-value is not the area beyond the winner: it weighs each trial by its own "
             "length and autocorrelation."
         )
+    bar = audit.luck_bar
+    if bar and audit.verdict.significant and audit.winner.sharpe_annual < bar.winner_hurdle_annual:
+        caption += " The winner passes below the luck bar, as stronger trials have passed."
     return Chart(draw, caption, "Distribution of lucky maxima")
 
 
