@@ -67,3 +67,11 @@ def test_another_projects_results_bring_their_config(example, tmp_path):
     (tmp_path / "more.json").write_text('{"config": {"size": 1}}')
     (tmp_path / "a.md").write_text('[0.05]{v="results.config.size.alpha"}')
     assert luckbar.verify(tmp_path / "a.md", results=[results, tmp_path / "more.json"]).passed
+
+
+def test_the_command_takes_several_results_files_as_verify_does(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "a.json").write_text('{"size": 1}')
+    (tmp_path / "b.json").write_text('{"power": 2}')
+    listed = CliRunner().invoke(main, ["keys", "--results", "a.json", "b.json", "power"])
+    assert listed.output.split() == ["b.power", "2"]

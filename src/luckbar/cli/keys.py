@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from luckbar.support.text import one_line
+lazy from luckbar.claims.expressions.result_files import SUFFIXES
 lazy from luckbar.claims.key_search import search_keys
 lazy from luckbar.claims.scope import current_results, read_results
 
@@ -20,7 +21,8 @@ _LONGEST_VALUE = 80
     "result_files",
     multiple=True,
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
-    help="List this JSON, YAML or CSV file, outside any project. May be repeated.",
+    metavar="FILE...",
+    help="List these JSON, YAML or CSV files, outside any project.",
 )
 @click.option("--json", "as_json", is_flag=True, help="Print the keys and values as JSON.")
 def command(terms: tuple[str, ...], result_files: tuple[Path, ...], as_json: bool) -> None:
@@ -31,6 +33,10 @@ def command(terms: tuple[str, ...], result_files: tuple[Path, ...], as_json: boo
     """
     if option := next((term for term in terms if term.startswith("--")), None):
         raise click.NoSuchOption(option)
+    # In `--results a.json b.csv`, click takes b.csv for a word.
+    files = [term for term in terms if result_files and Path(term).suffix.lower() in SUFFIXES]
+    result_files += tuple(map(Path, files))
+    terms = tuple(term for term in terms if term not in files)
     results = read_results(result_files) if result_files else current_results()
     found = list(search_keys(results, terms))
     if as_json:
