@@ -1,5 +1,6 @@
 """``luckbar verify``."""
 
+import gc
 import json
 import sys
 from pathlib import Path
@@ -53,6 +54,7 @@ def command(
     """
     if as_json + github + interactive > 1:
         raise click.UsageError("Give only one of --json, --github and --interactive.")
+    gc.set_threshold(1_000_000)  # Nearly everything that is allocated is kept until the end.
     # In `--results a.json b.csv`, click takes b.csv for an argument.
     more_results = [file for file in files if result_files and file.suffix.lower() in SUFFIXES]
     manuscripts = [file for file in files if file not in more_results]

@@ -6,6 +6,7 @@ Nothing here imports an experiment.
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from luckbar.harness.config import Config
 from luckbar.harness.manifest import FILE, figure_path, readable_data
@@ -75,6 +76,7 @@ class FreshnessCheck:
         self._local, self._published = store.local_provenance(), store.published_provenance()
         self._unchecked = Unchecked()
         self._unrecorded: list[str] = []
+        self._code_files: dict[str, Path | None] = {}
 
     def stale_results(self) -> Iterator[Stale]:
         """Results that are missing, out of date, edited by hand, or without a config."""
@@ -192,7 +194,9 @@ class FreshnessCheck:
 
     def _changed_code(self, function: str, recorded: Mapping[str, str]) -> str:
         """The recorded files count too, since some may have been imported by a computed name."""
-        files = [path for name in recorded if (path := self.code.root / name).is_file()]
+        for name in recorded.keys() - self._code_files.keys():  # Experiments share most of them.
+            self._code_files[name] = path if (path := self.code.root / name).is_file() else None
+        files = filter(None, map(self._code_files.get, recorded))
         reached = self.code.reached_from([*self.code.files(function), *files])
         return _changed(recorded, self.code.digests(reached))
 

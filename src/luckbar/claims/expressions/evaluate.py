@@ -42,6 +42,7 @@ _RELATIONS = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">=", ast.Eq: "=
 _ODD_KEY = re.compile(
     rf"""('[^']*'|"[^"]*"|(?<![\w.])\d[\w.]*)|(?<=[\w\])])\.({"|".join(keyword.kwlist)}|\d\w*)\b"""
 )
+_LOAD = ast.Load()
 _PLAIN_KEY = re.compile(r"[a-z]\w*(?:\.[a-z]\w*)+", re.ASCII)
 _QUOTED_OR_NOT = re.compile(r"""('[^']*'|"[^"]*")|[^'"]+""")
 _SLIPS = {
@@ -212,9 +213,9 @@ def parse_expression(expression: str) -> ast.expr:
         raise ClaimError(f"The expression is over {MAX_LENGTH} characters. Store it as a result.")
     if _PLAIN_KEY.fullmatch(expression):  # Most are, and this is several times quicker.
         first, *rest = expression.split(".")
-        node: ast.expr = ast.Name(first)
+        node: ast.expr = ast.Name(first, _LOAD)
         for name in rest:
-            node = ast.Attribute(node, name)
+            node = ast.Attribute(node, name, _LOAD)
         return node
     text = _QUOTED_OR_NOT.sub(lambda part: part[1] or part[0].translate(_TYPOGRAPHY), expression)
     text = " ".join(text.split())
