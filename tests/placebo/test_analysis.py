@@ -105,6 +105,14 @@ def test_workers_give_the_same_result_to_a_search_that_is_random_and_spoils_its_
     assert (prices == TRENDS).all() and random.getstate() == state
 
 
+def test_a_change_to_the_users_own_frame_does_not_reach_the_placebos(bars):
+    def add_a_column(done, most):
+        bars["average"] = bars.Close.rolling(5).mean()
+
+    found = placebo_test(lambda prices: prices.shape[1], bars, progress=add_a_column, **HERE)
+    assert {found.score, *found.placebo_scores} == {5}
+
+
 def test_a_search_gets_one_thread_of_openmp_and_of_every_blas():
     pytest.importorskip("sklearn.ensemble")
 

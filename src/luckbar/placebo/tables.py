@@ -1,7 +1,7 @@
 """A user's array, frame or file of prices as numbers, and the way back to its kind of object."""
 
 from collections.abc import Sequence
-from copy import deepcopy
+from copy import copy, deepcopy
 from dataclasses import dataclass
 from typing import Any
 
@@ -106,7 +106,7 @@ def price_table(given: Any, where: str, options: ReadOptions) -> PriceTable:
     others = [j for j, name in enumerate(names) if j not in renumbered and not is_volume(name)]
     position = {name: j for j, name in enumerate(columns)}
     found = PriceTable(
-        given=given,
+        given=copy(given),  # a search that runs in this process may change the user's own
         positions=[position[names[j]] for j in used],
         values=values[:, used],
         names=[names[j] for j in used],
