@@ -2,6 +2,7 @@ import json
 import pickle
 import random
 import sys
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -135,6 +136,16 @@ def test_workers_import_the_named_module_before_the_search_that_it_takes_from_el
         "from inner import search\n"
     )
     assert placebo_test("outer:search", TRENDS, jobs=2).score == 2 * TRENDS[9]
+
+
+def test_the_prices_are_read_before_the_users_files_can_hide_a_module():
+    class Prices:
+        def collect(self):
+            assert str(Path.cwd()) not in sys.path
+            return TRENDS
+
+    Path("rules.py").write_text("def search(p):\n    return p[9]\n")
+    assert placebo_test("rules:search", Prices(), **HERE).score == TRENDS[9]
 
 
 def test_an_interrupted_test_goes_on_unless_something_has_changed():

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -99,12 +99,15 @@ def placebo_test(
     n_jobs = min(thread_count() if jobs is None else check_count("jobs", jobs), most + 1)
     seed = int(as_generator(rng).integers(2**63))
     options = ReadOptions(**reading)
+    search_importable, load_search = _search_loader(search)
     with ExitStack() as stack:
-        load_search = _search_loader(search, stack)
         workers = stack.enter_context(ExitStack())
         if not scheduler:  # local workers start while the prices are read
-            pool = workers.enter_context(open_pool(n_jobs, preload=_needed_by_workers(prices)))
+            with search_importable():
+                pool = workers.enter_context(open_pool(n_jobs, preload=_needed_by_workers(prices)))
         source, panel, told = _read(prices, options, 0 if scheduler or n_jobs == 1 else n_jobs)
+        # Only now, or a file such as the user's calendar.py would hide a module from the reader.
+        stack.enter_context(search_importable())
         runs = stack.enter_context(Runs(load_search(), panel, seed))
         if keep:
             runs.keep(fresh=fresh)
@@ -167,10 +170,12 @@ def _needed_by_workers(prices: Any) -> list[str]:
     return [*modules, "pandas"] if is_pandas else modules
 
 
-def _search_loader(search: Any, stack: ExitStack) -> Callable[[], LoadedSearch]:
-    """Make a search that was named importable, here and in the workers that start from now on."""
+def _search_loader(
+    search: Any,
+) -> tuple[Callable[[], AbstractContextManager[None]], Callable[[], LoadedSearch]]:
+    """A block in which the search can be imported, also by workers started there; its loader."""
     if callable(search):
-        return partial(LoadedSearch, search)
+        return nullcontext, partial(LoadedSearch, search)
     if not isinstance(search, str) or ":" not in search:
         cause = f"`search` is {search if isinstance(search, str) else type(search).__name__}."
         raise InputError(cause, mend="It must be a function of prices, or module:function.")
@@ -180,13 +185,12 @@ def _search_loader(search: Any, stack: ExitStack) -> Callable[[], LoadedSearch]:
     if module.endswith(".py"):
         roots, module = [*roots, Path(module).resolve().parent], Path(module).stem
     code, named = SourceTree(home, list(dict.fromkeys(roots))), f"{module}:{name}"
-    stack.enter_context(importable(code))
 
     def load() -> LoadedSearch:
         named_in, function = import_function(code, named, search)
         return LoadedSearch(function, named_in, own_modules(code, [named]))
 
-    return load
+    return partial(importable, code), load
 
 
 def _reported(
