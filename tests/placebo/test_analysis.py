@@ -2,7 +2,6 @@ import json
 import pickle
 import random
 import sys
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -123,6 +122,16 @@ def test_a_search_gets_one_thread_of_openmp_and_of_every_blas():
     with threadpool_limits(2):
         assert placebo_test(most_threads, TRENDS, **HERE).score == 1
         assert most_threads(None) == 2
+
+
+@pytest.mark.slow
+def test_a_library_that_a_worker_loads_during_a_run_gets_one_thread_too():
+    def most_threads(_):
+        __import__("scipy.linalg")
+        return max(pool["num_threads"] for pool in threadpool_info())
+
+    found = placebo_test(most_threads, TRENDS, jobs=2, keep=False)
+    assert {found.score, *found.placebo_scores} == {1}
 
 
 @pytest.mark.slow

@@ -33,8 +33,10 @@ _LEAK_SIZE = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**30)}
 class _ProcessPool(WorkerPool):
     """Worker processes on this machine, which are started again after a crash."""
 
-    def __init__(self, n_workers: int, preload: Sequence[str]) -> None:
-        self.n_workers, self._preload = n_workers, preload
+    def __init__(
+        self, n_workers: int, preload: Sequence[str], variables: Mapping[str, str]
+    ) -> None:
+        self.n_workers, self._preload, self._variables = n_workers, preload, variables
         self._shared: dict[str, Path] = {}
         # Workers end by being killed, so their temporary files are removed for them.
         self._temporary = tempfile.TemporaryDirectory(prefix="luckbar-", ignore_cleanup_errors=True)
@@ -83,7 +85,7 @@ class _ProcessPool(WorkerPool):
     def _new_executor(self) -> Any:
         defaults = _KEEP_FREED_MEMORY | _LEAK_SIZE
         env = {name: os.environ.get(name, value) for name, value in defaults.items()}
-        env["TMPDIR"] = self._temporary.name
+        env |= {**self._variables, "TMPDIR": self._temporary.name}
         return ProcessPoolExecutor(
             self.n_workers, initializer=_set_up, initargs=(os.getpid(), self._preload), env=env
         )
@@ -96,6 +98,7 @@ def open_pool(
     *,
     code: Mapping[str, Path] | None = None,
     preload: Sequence[str] = (),
+    variables: Mapping[str, str] = frozendict(),
 ) -> Iterator[Pool]:
     """A pool that lasts for the ``with`` block.
 
@@ -111,13 +114,15 @@ def open_pool(
     preload
         Installed modules that the tasks will need. Local workers then start at once and import
         them while the caller prepares the tasks. Otherwise the first task starts the workers.
+    variables
+        Environment variables for local workers.
     """
     pool: Pool
     if scheduler:
         pool = ClusterPool(scheduler, code or {})
     else:
         n_workers = thread_count() if jobs is None else jobs
-        pool = _ProcessPool(n_workers, preload) if n_workers > 1 else Pool()
+        pool = _ProcessPool(n_workers, preload, variables) if n_workers > 1 else Pool()
     with closing(pool):
         yield pool
 
