@@ -68,15 +68,16 @@ def _trials(rng: np.random.Generator, world: World) -> Floats:
         factor, volatility = _garch(rng, n_periods, **world["garch"])
         returns += np.outer(factor, rng.uniform(0, world.get("most_loading", 0), n_trials))
         returns *= volatility[:, None]
-    if "planted" in world or "skill_spread" in world:
-        returns += planted_sharpes(world)
+    if (planted := planted_sharpes(world)).any():
+        returns += planted
     if "volatility_spread" in world:
         returns *= rng.lognormal(0, world["volatility_spread"], n_trials)
     if "time_in_market" in world:
         returns *= rng.random(shape) < world["time_in_market"]
     if "shortest_history" in world:
         length = rng.integers(world["shortest_history"], n_periods, n_trials, endpoint=True)
-        _keep_between(returns, rng.integers(n_periods - length, endpoint=True), length)
+        start = rng.integers(n_periods - length, size=n_trials, endpoint=True)
+        _keep_between(returns, start, length)
     return returns
 
 
