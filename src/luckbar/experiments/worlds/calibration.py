@@ -76,8 +76,8 @@ def _trials(rng: np.random.Generator, world: World) -> Floats:
         returns *= rng.random(shape) < world["time_in_market"]
     if "shortest_history" in world:
         length = rng.integers(world["shortest_history"], n_periods, n_trials, endpoint=True)
-        start = rng.integers(n_periods - length, size=n_trials, endpoint=True)
-        _keep_between(returns, start, length)
+        start = rng.integers(n_periods - length, endpoint=True)
+        _keep_between(returns, np.asarray(start), np.asarray(length))
     return returns
 
 
