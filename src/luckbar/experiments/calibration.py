@@ -14,11 +14,11 @@ from luckbar.harness.config import require_memory
 from luckbar.harness.context import DEFAULT_STREAMS, Context
 from luckbar.harness.estimates import rate
 from luckbar.stats.checks import Floats
+from luckbar.stats.curtailment import bootstrap_decisions
 from luckbar.stats.deflated_sharpe import deflated_sharpe
 from luckbar.stats.haircut import haircut
 from luckbar.stats.matrix import ReturnsMatrix, as_matrix
 from luckbar.stats.max_sharpe import max_sharpe_test
-from luckbar.stats.superiority_family import bootstrap_tests
 from luckbar.support.jit import kernel
 
 SCHEMA = kinds.group(
@@ -28,6 +28,7 @@ SCHEMA = kinds.group(
     block_length=kinds.BLOCK_LENGTH,
 )
 _BYTES_PER_OUTCOME = 400
+_CHECKPOINTS = 20, 60  # resamples, after which the prewhitened rival may stop
 
 type _Outcomes = tuple[list[tuple[bool, bool, bool]], list[dict[str, bool]]]
 
@@ -86,26 +87,30 @@ def _ours(
 
 
 def _rivals(world: Settings, search: ReturnsMatrix, rng: np.random.Generator) -> dict[str, bool]:
-    trials, n_resamples = search.moments, world["rival_resamples"]
+    trials, alpha, n_resamples = search.moments, world["alpha"], world["rival_resamples"]
     cuts = haircut(trials)
-    family = bootstrap_tests(
-        search, n_resamples=n_resamples, block_length=world["block_length"], rng=rng
-    )
-    p_values = {
-        "dsr": deflated_sharpe(trials).p_value,
-        "bonferroni": cuts.bonferroni.p_value,
-        "bhy": cuts.bhy.p_value,
-        "reality_check": family.reality_check.p_value,
-        "studentized": family.studentized_reality_check.p_value,
-        "spa": family.spa.p_value,
-        "fixed_variance_spa": family.fixed_variance_spa.p_value,
-        "prewhitened": _prewhitened_p(search, n_resamples, rng),
+    return {
+        "dsr": deflated_sharpe(trials).p_value <= alpha,
+        "bonferroni": cuts.bonferroni.p_value <= alpha,
+        "bhy": cuts.bhy.p_value <= alpha,
+        **bootstrap_decisions(
+            search,
+            alpha=alpha,
+            n_resamples=n_resamples,
+            block_length=world["block_length"],
+            rng=rng,
+        ),
+        "prewhitened": _passes_prewhitened(search, alpha, n_resamples, rng),
     }
-    return {method: p <= world["alpha"] for method, p in p_values.items()}
 
 
-def _prewhitened_p(search: ReturnsMatrix, n_resamples: int, rng: np.random.Generator) -> float:
-    """The simplest design that holds its level: a bootstrap-t on prewhitened block sums."""
+def _passes_prewhitened(
+    search: ReturnsMatrix, alpha: float, n_resamples: int, rng: np.random.Generator
+) -> bool:
+    """The simplest design that holds its level: a bootstrap-t on prewhitened block sums.
+
+    It stops drawing once so many resamples reach the best that the p-value must exceed ``alpha``.
+    """
     n_periods = len(search.values)
     length = round(n_periods ** (1 / 3) / 2)
     n_blocks = (n_periods - 1) // length
@@ -116,9 +121,13 @@ def _prewhitened_p(search: ReturnsMatrix, n_resamples: int, rng: np.random.Gener
     sd = np.sqrt(squares.mean(axis=0))
     if not sd.all():
         mean, sums, squares, sd = (each[..., sd > 0] for each in (mean, sums, squares, sd))
-    shares = rng.multinomial(n_blocks, np.full(n_blocks, 1 / n_blocks), n_resamples) / n_blocks
-    n_reached = _count_reaching(shares @ sums, shares @ squares, (mean / sd).max())
-    return (1 + n_reached) / (n_resamples + 1)
+    best, chances, n_reached = (mean / sd).max(), np.full(n_blocks, 1 / n_blocks), 0
+    for batch in np.split(np.arange(n_resamples), _CHECKPOINTS):
+        shares = rng.multinomial(n_blocks, chances, len(batch)) / n_blocks
+        n_reached += _count_reaching(shares @ sums, shares @ squares, best)
+        if (1 + n_reached) / (n_resamples + 1) > alpha:
+            return False
+    return True
 
 
 @kernel()

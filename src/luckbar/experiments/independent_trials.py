@@ -22,9 +22,9 @@ from luckbar.harness.config import require_memory
 from luckbar.harness.context import Context
 from luckbar.harness.estimates import mean, rate
 from luckbar.stats.checks import Flags
+from luckbar.stats.curtailment import bootstrap_decisions
 from luckbar.stats.matrix import as_matrix
 from luckbar.stats.max_sharpe import max_sharpe_test
-from luckbar.stats.superiority_family import bootstrap_tests
 
 SETTINGS: dict[str, Settings] = {
     "n_periods": kinds.PERIODS,
@@ -130,14 +130,12 @@ def _judge_matrix(
     for n_planted, sharpe in scenarios:
         returns = as_matrix(noise + sharpe * (np.arange(config["n_trials"]) < n_planted))
         winner = describe_winner(returns.moments)
-        family = bootstrap_tests(returns, block_length=config["block_length"], **options)
         verdicts = {
             **winner.discoveries(config["n_trials"], config["benchmark_mean"], alpha),
             "exact": exact_test(config, winner),
-            "reality_check": family.reality_check.p_value <= alpha,
-            "studentized": family.studentized_reality_check.p_value <= alpha,
-            "spa": family.spa.p_value <= alpha,
-            "fixed_variance_spa": family.fixed_variance_spa.p_value <= alpha,
+            **bootstrap_decisions(
+                returns, alpha=alpha, block_length=config["block_length"], **options
+            ),
             "max_sharpe": max_sharpe_test(returns, **options).p_value <= alpha,
         }
         outcomes.append({name: bool(verdict) for name, verdict in verdicts.items()})

@@ -103,7 +103,7 @@ def scan_maxima(
             f"the resamples {resamples.n_periods:,}.",
             mend="Give every group of trials the same periods, with NaN where one has no return.",
         )
-    maxima = matrix.scan(maxima_of, _merge_maxima, resamples.n_resamples)
+    maxima = matrix.scan(maxima_of, merge_maxima, resamples.n_resamples)
     dead, too_short = np.flatnonzero(matrix.moments.dead), np.flatnonzero(matrix.moments.too_short)
     n_trials = matrix.values.shape[1]
     return BootstrapScan(maxima, n_trials, dead, too_short, resamples.block_length)
@@ -121,7 +121,7 @@ def _append_scan(earlier: BootstrapScan, later: BootstrapScan) -> BootstrapScan:
     shift = earlier.n_trials
     shifted = {test: replace(at, winner=at.winner + shift) for test, at in later.maxima.items()}
     return BootstrapScan(
-        _merge_maxima([earlier.maxima, shifted]),
+        merge_maxima([earlier.maxima, shifted]),
         shift + later.n_trials,
         np.append(earlier.dead, later.dead + shift),
         np.append(earlier.too_short, later.too_short + shift),
@@ -138,7 +138,7 @@ def join_resamples(first: BootstrapScan, more: BootstrapScan) -> BootstrapScan:
     return replace(first, maxima=maxima)
 
 
-def _merge_maxima(parts: list[Maxima]) -> Maxima:
+def merge_maxima(parts: list[Maxima]) -> Maxima:
     """Each test's maxima over all the parts. Of trials that tie, the earliest is the winner."""
     merged: Maxima = {}
     for part in parts:
