@@ -9,7 +9,7 @@ from typing import Any
 
 from luckbar.errors import InputError
 from luckbar.placebo.prices import PlaceboPrices
-from luckbar.placebo.rerun import ONE_THREAD, RunOutcome
+from luckbar.placebo.rerun import RunOutcome
 from luckbar.placebo.result import PlaceboResult
 from luckbar.placebo.runs import LoadedSearch, Runs
 from luckbar.placebo.sequential import compare, reruns_needed
@@ -104,8 +104,7 @@ def placebo_test(
         workers = stack.enter_context(ExitStack())
         if not scheduler:  # local workers start while the prices are read
             with search_importable():
-                local = open_pool(n_jobs, preload=_needed_by_workers(prices), variables=ONE_THREAD)
-                pool = workers.enter_context(local)
+                pool = workers.enter_context(open_pool(n_jobs, preload=_needed_by_workers(prices)))
         source, panel, told = _read(prices, options, 0 if scheduler or n_jobs == 1 else n_jobs)
         # Only now, or a file such as the user's calendar.py would hide a module from the reader.
         stack.enter_context(search_importable())

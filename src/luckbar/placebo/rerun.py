@@ -25,9 +25,6 @@ lazy from luckbar.tables.calendar import infer_frequency
 REAL = 0
 """The number of the run on the real prices. The placebos count from 1."""
 
-ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
-"""A worker's variables. They reach the libraries that a search loads only as it runs."""
-
 _MIN_RETURNS = 3
 _MEND = "Return the chosen strategy's returns, or one score of which more is better."
 

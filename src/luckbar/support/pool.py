@@ -28,15 +28,15 @@ _PR_SET_PDEATHSIG = 1
 _KEEP_FREED_MEMORY = {"MALLOC_TRIM_THRESHOLD_": str(2**28), "MALLOC_MMAP_THRESHOLD_": str(2**25)}
 # That memory and the libraries pass the 300 MB at which loky restarts a worker as leaking.
 _LEAK_SIZE = {"LOKY_MAX_MEMORY_LEAK_SIZE": str(2**30)}
+# A limit set from Python cannot reach a library that the task itself loads.
+_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "OPENBLAS", "MKL")}
 
 
 class _ProcessPool(WorkerPool):
     """Worker processes on this machine, which are started again after a crash."""
 
-    def __init__(
-        self, n_workers: int, preload: Sequence[str], variables: Mapping[str, str]
-    ) -> None:
-        self.n_workers, self._preload, self._variables = n_workers, preload, variables
+    def __init__(self, n_workers: int, preload: Sequence[str]) -> None:
+        self.n_workers, self._preload = n_workers, preload
         self._shared: dict[str, Path] = {}
         # Workers end by being killed, so their temporary files are removed for them.
         self._temporary = tempfile.TemporaryDirectory(prefix="luckbar-", ignore_cleanup_errors=True)
@@ -85,7 +85,7 @@ class _ProcessPool(WorkerPool):
     def _new_executor(self) -> Any:
         defaults = _KEEP_FREED_MEMORY | _LEAK_SIZE
         env = {name: os.environ.get(name, value) for name, value in defaults.items()}
-        env |= {**self._variables, "TMPDIR": self._temporary.name}
+        env |= _ONE_THREAD | {"TMPDIR": self._temporary.name}
         return ProcessPoolExecutor(
             self.n_workers, initializer=_set_up, initargs=(os.getpid(), self._preload), env=env
         )
@@ -98,7 +98,6 @@ def open_pool(
     *,
     code: Mapping[str, Path] | None = None,
     preload: Sequence[str] = (),
-    variables: Mapping[str, str] = frozendict(),
 ) -> Iterator[Pool]:
     """A pool that lasts for the ``with`` block.
 
@@ -114,15 +113,13 @@ def open_pool(
     preload
         Installed modules that the tasks will need. Local workers then start at once and import
         them while the caller prepares the tasks. Otherwise the first task starts the workers.
-    variables
-        Environment variables for local workers.
     """
     pool: Pool
     if scheduler:
         pool = ClusterPool(scheduler, code or {})
     else:
         n_workers = thread_count() if jobs is None else jobs
-        pool = _ProcessPool(n_workers, preload, variables) if n_workers > 1 else Pool()
+        pool = _ProcessPool(n_workers, preload) if n_workers > 1 else Pool()
     with closing(pool):
         yield pool
 
