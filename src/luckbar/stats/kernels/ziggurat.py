@@ -59,6 +59,8 @@ def _layers() -> _Layers:
     first_points = (about_to_give(1 << 9 | layer) for layer in range(_N_LAYERS))
     spacings = np.array([np.random.Generator(bits).standard_normal() for bits in first_points])
     edges = spacings * _N_POINTS
+    if not math.isclose(edges[-1], _TAIL_START):
+        raise RuntimeError(f"NumPy {np.__version__} draws normals in a way that is not known here.")
     inner_edges = np.r_[edges[-1], 0, edges[1:-1]]
     n_inner = np.rint(inner_edges / edges * _N_POINTS).astype(np.int64)
     return _Layers(np.r_[spacings, -spacings], n_inner, np.r_[1, np.exp(-0.5 * edges[1:] ** 2)])
