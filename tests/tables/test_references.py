@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from luckbar.errors import InputError
+from luckbar.tables.align import align
 from luckbar.tables.factors import read_factors
-from luckbar.tables.reader import read_aligned
+from luckbar.tables.reader import read_beside
 
 
 @pytest.fixture
@@ -123,7 +124,8 @@ def test_factors_in_the_form_of_a_data_library(monthly, read, save):
     path = save(
         f"Made from the 202108 tape.\n\n{table}\n Annual:\n,Mkt-RF,SMB,RF\n2020,1,2,3\n", "f"
     )
-    found, values = read_aligned(path, read(monthly))
+    found = read_beside(path)
+    values = align(found, found.values, read(monthly))
     assert found.names == ("Mkt-RF", "SMB", "RF")
     np.testing.assert_allclose(values, factors.reindex(monthly.index) / 100)
 

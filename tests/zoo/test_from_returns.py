@@ -140,3 +140,24 @@ def test_a_long_table_is_grouped_by_one_of_its_name_columns(returns):
     assert result.table[1].bounds == pytest.approx(
         fdr_bounds(returns, kind="mined", n_resamples=0).bounds
     )
+
+
+def test_limits_are_checked_before_the_returns_are_read(monkeypatch):
+    rng = np.random.default_rng(0)
+    months = pd.date_range("2000-01-31", periods=60, freq="ME")
+    wide = pd.DataFrame(rng.normal(0, 0.02, (60, 101)), months).add_prefix("s")
+    table = pd.DataFrame({"id": wide.columns, "family": [f"f{i}" for i in range(101)]})
+    by_table = {"signals": table, "group": "family", "n_resamples": 0}
+    # Only the signals that are there, and the factors that are used, count.
+    fdr_bounds(wide.iloc[:, 1:], **by_table)
+    fdr_bounds(wide, exclude="s0", factors=wide.iloc[:, :21], model="s0", **by_table)
+
+    monkeypatch.setattr("luckbar.zoo.bounds.open_input", None)
+    for options, words in [
+        ({"factors": wide.iloc[:, :21]}, "has 21 factors"),
+        (by_table, "101 groups"),
+        ({"group": list(table.family)}, "101 groups"),
+        ({"group": table.set_index("id").family}, "101 groups"),
+    ]:
+        with pytest.raises(InputError, match=words):
+            fdr_bounds(wide, **options)

@@ -9,8 +9,10 @@ import numpy as np
 
 from luckbar.errors import InputError
 from luckbar.support.wording import listing, quote, squeeze
+from luckbar.tables.align import align
 from luckbar.tables.batches.arrow_numpy import Floats
-from luckbar.tables.reader import read_aligned
+from luckbar.tables.options import ReadOptions
+from luckbar.tables.reader import read_beside
 from luckbar.tables.returns import Returns
 from luckbar.tables.trials.kinds import BILL
 
@@ -37,40 +39,72 @@ class Factors:
     assumptions: tuple[str, ...]
 
 
+class FactorTable(NamedTuple):
+    """One source as it was read, and which of its columns are factors and which a bill rate."""
+
+    panel: Returns
+    path: str
+    factors: list[str]
+    bill_rates: list[str]
+
+
 def read_factors(sources: Sequence[Any], trials: Returns) -> Factors:
-    """The factors in ``sources``, each of which is as for `open_input`, or ``"FILE:A,B"``."""
+    """The factors in ``sources``, on the periods of ``trials``."""
+    return align_factors(read_factor_tables(sources, trials.options), trials)
+
+
+def read_factor_tables(sources: Sequence[Any], options: ReadOptions) -> list[FactorTable]:
+    """Each of ``sources`` is as for `open_input`, or ``"FILE:A,B"``. No trials are needed yet."""
+    tables = [_read_table(given, options) for given in sources]
+    if tables and not factor_names(tables):
+        cause = f"{options.spell('factors')} gives no factor."
+        raise InputError(cause, mend="It needs more than a bill rate.")
+    return tables
+
+
+def factor_names(tables: Sequence[FactorTable]) -> list[str]:
+    """Each factor's name, once."""
+    return list(dict.fromkeys(name for table in tables for name in table.factors))
+
+
+def align_factors(tables: Sequence[FactorTable], trials: Returns) -> Factors:
+    """The tables' factors on the periods of ``trials``."""
     series: dict[str, Floats] = {}
     bill_rate, told = None, list[str]()
-    for given in sources:
-        source, chosen = _source_and_columns(given, trials)
-        panel, aligned = read_aligned(source, trials, trials.options)
+    for panel, path, factors, bill_rates in tables:
         told += panel.assumptions
-        found = dict(zip(panel.names, aligned.T, strict=True))
-        for name, own in zip(panel.names, panel.values.T, strict=True):
-            if name not in chosen and _is_bill_rate(name, own):
-                path = str(source) if isinstance(source, str | Path) else ""
-                bill_rate = BillRate(found.pop(name), panel, path)
-        for name in chosen or found:
-            if name not in found:
-                mend = f"Its factors are {listing(list(found), MOST_FACTORS)}."
-                raise InputError(f"There is no factor {quote(name)}.", panel.source, mend)
+        found = dict(zip(panel.names, align(panel, panel.values, trials).T, strict=True))
+        if bill_rates:
+            bill_rate = BillRate(found[bill_rates[-1]], panel, path)
+        for name in factors:
             if name in series and not np.array_equal(series[name], found[name], equal_nan=True):
                 cause = f"Two different factors are called {quote(name)}."
                 raise InputError(cause, panel.source, "Pass one of them, or rename one.")
             series[name] = found[name]
-    if sources and not series:
-        cause = f"{trials.options.spell('factors')} gives no factor."
-        raise InputError(cause, mend="It needs more than a bill rate.")
     return Factors(series, bill_rate, tuple(told))
 
 
-def _source_and_columns(given: Any, trials: Returns) -> tuple[Any, list[str]]:
+def _read_table(given: Any, options: ReadOptions) -> FactorTable:
+    source, chosen = _source_and_columns(given, options)
+    panel = read_beside(source, options)
+    columns = zip(panel.names, panel.values.T, strict=True)
+    bill_rates = [name for name, own in columns if name not in chosen and _is_bill_rate(name, own)]
+    factors = [name for name in panel.names if name not in bill_rates]
+    for name in chosen:
+        if name not in factors:
+            mend = f"Its factors are {listing(factors, MOST_FACTORS)}."
+            raise InputError(f"There is no factor {quote(name)}.", panel.source, mend)
+    path = str(source) if isinstance(source, str | Path) else ""
+    return FactorTable(panel, path, chosen or factors, bill_rates)
+
+
+def _source_and_columns(given: Any, options: ReadOptions) -> tuple[Any, list[str]]:
     """A source and its chosen columns, from "FILE:A,B"; any other source stands for them all."""
     if not isinstance(given, str) or given == "-" or Path(given).expanduser().exists():
         return given, []
     path, _, columns = given.rpartition(":")
     if not (path and Path(path).expanduser().exists()):
-        cause = f"{trials.options.spell('factors', given)} is not a file."
+        cause = f"{options.spell('factors', given)} is not a file."
         raise InputError(cause, mend="Give FILE, or FILE:A,B for some of its columns.")
     return path, [name.strip() for name in columns.split(",")]
 

@@ -1,14 +1,12 @@
 """The one way from what a user gives to returns, scores or a plain table."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any
 
 import pyarrow as pa
 
-from luckbar.tables.align import align
-from luckbar.tables.batches.arrow_numpy import Floats
 from luckbar.tables.batches.store import Scratch
 from luckbar.tables.batches.table import Table
 from luckbar.tables.inputs import Members, chain, list_members, naming_damage
@@ -63,30 +61,11 @@ def first_rows(given: Members) -> Table:
         return given.members[0].open().head
 
 
-def read_aligned(
-    source: Any, trials: Returns, options: ReadOptions = DEFAULTS, columns: Sequence[str] = ()
-) -> tuple[Returns, Floats]:
-    """Read other series, such as factors, onto the periods of ``trials``.
-
-    Parameters
-    ----------
-    source
-        As for `open_input`.
-    trials, options
-        The returns whose periods are wanted, and the options that they were read with.
-    columns
-        The series to keep; by default all columns of returns, with any risk-free one.
-
-    Returns
-    -------
-    Returns
-        The series as they were read, for their names and assumptions.
-    numpy.ndarray
-        The trials' periods x the series, with NaN in the periods that they do not cover.
-    """
-    found = interpret(read_matrix(source, side_options(options, include=columns)), is_beside=True)
+def read_beside(source: Any, options: ReadOptions = DEFAULTS) -> Returns:
+    """Other series, such as factors, with any risk-free one; ``options`` are the trials'."""
+    found = interpret(read_matrix(source, side_options(options)), is_beside=True)
     told = tuple(f"{found.source}: {sentence}" for sentence in found.assumptions)
-    return replace(found, assumptions=told), align(found, found.values, trials)
+    return replace(found, assumptions=told)
 
 
 def _as_returns(matrix: Matrix) -> Returns:

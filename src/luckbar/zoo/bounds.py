@@ -1,7 +1,7 @@
 """Bounds on the share of a zoo of findings that is false."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, cast
 
 from luckbar.errors import InputError
 from luckbar.stats.checks import Seed, check_choice, check_count, check_level, check_number
@@ -14,13 +14,15 @@ from luckbar.zoo.estimate import KINDS
 from luckbar.zoo.formulas import FIRST_BIN, USUAL_HURDLE
 from luckbar.zoo.inputs.from_summary import from_summary
 from luckbar.zoo.result import FdrBounds
-lazy from luckbar.tables.factors import read_factors
+lazy from luckbar.tables.factors import align_factors, factor_names, read_factor_tables
+lazy from luckbar.tables.reader import open_input
+lazy from luckbar.tables.returns import Returns
 lazy from luckbar.zoo.analysis import analyse
-lazy from luckbar.zoo.inputs.factors import factor_models
+lazy from luckbar.zoo.inputs.factors import choose_models, factor_models
 lazy from luckbar.zoo.inputs.from_returns import from_returns
 lazy from luckbar.zoo.inputs.long_only import check_excess
-lazy from luckbar.zoo.inputs.reading import open_zoo
-lazy from luckbar.zoo.inputs.signal_table import read_signal_facts
+lazy from luckbar.zoo.inputs.reading import find_zoo
+lazy from luckbar.zoo.inputs.signal_table import check_groups, join_signal_facts, read_signal_table
 lazy from luckbar.zoo.signals import Zoo
 
 _MAX_HURDLE = 20.0
@@ -157,16 +159,23 @@ def fdr_bounds(
         return FdrBounds(**vars(from_summary(options, kind, hurdle, alpha, **summary)))
 
     refuse_if_set(options.spell, summary, "stands in for the data, which are given too")
-    with open_zoo(data, options, statistic=statistic, column=column, group=group) as opened:
-        if isinstance(opened, Zoo):
-            refuse_if_set(options.spell, for_returns, "needs returns, not t-statistics or p-values")
-            zoo = opened
-        else:
+    found = find_zoo(data, options, statistic=statistic, column=column, group=group)
+    if isinstance(found, Zoo):
+        refuse_if_set(options.spell, for_returns, "needs returns, not t-statistics or p-values")
+        zoo = found
+    else:
+        # The small inputs come first, so that a request past a limit is refused at once.
+        signal_table = read_signal_table(signals, signals_where, window, options)
+        check_groups(found, signal_table, group)
+        factor_tables = read_factor_tables(factors, options)
+        chosen = choose_models(factor_names(factor_tables), model, options.spell("factors"))
+        with open_input(found) as returns:
+            opened = cast(Returns, returns)
             notes = list(opened.assumptions)
-            facts = read_signal_facts(opened, signals, signals_where, window, group, notes)
-            columns = read_factors(factors, opened)
+            facts = join_signal_facts(opened, signal_table, window, group, notes)
+            columns = align_factors(factor_tables, opened)
             notes += columns.assumptions
-            models = factor_models(opened, columns.series, model, notes)
+            models = factor_models(opened, columns.series, chosen, notes)
             check_excess(opened, facts.listed, columns, notes, stated=excess)
             zoo = from_returns(
                 opened,

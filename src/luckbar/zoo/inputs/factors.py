@@ -1,6 +1,6 @@
 """Factor models, from the columns of one or more factor files."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 
@@ -32,16 +32,30 @@ def market_factor(columns: dict[str, Floats]) -> Floats | None:
     return None if name is None else columns[name]
 
 
-def factor_models(
-    returns: Returns, columns: dict[str, Floats], wanted: Sequence[str], notes: list[str]
-) -> dict[str, Floats | None]:
-    """Each model's periods x factors, always with None for `RAW`; the one to quote is last."""
-    models: dict[str, Floats | None] = {RAW: None}
+def choose_models(
+    columns: Collection[str], wanted: Sequence[str], option: str
+) -> dict[str, list[str]]:
+    """Each model's factors by name, always with none for `RAW`; the one to quote is last."""
+    models: dict[str, list[str]] = {RAW: []}
     for model in wanted or _available(columns):
         if model.casefold() == RAW:
             models[RAW] = models.pop(RAW)
             continue
-        names = _columns_of(model, columns, returns.options.spell("factors"))
+        names = models[model] = _columns_of(model, columns, option)
+        if len(names) > MOST_FACTORS:
+            cause = f"Model {quote(model)} has {len(names):,} factors."
+            raise InputError(cause, mend=f"Name at most {MOST_FACTORS} of the columns.")
+    return models
+
+
+def factor_models(
+    returns: Returns, columns: dict[str, Floats], chosen: dict[str, list[str]], notes: list[str]
+) -> dict[str, Floats | None]:
+    """The periods x factors of each model from `choose_models`, and None for `RAW`."""
+    models: dict[str, Floats | None] = dict.fromkeys(chosen)
+    for model, names in chosen.items():
+        if not names:
+            continue
         factors = models[model] = _checked(model, np.column_stack([columns[n] for n in names]))
         n_known = int(np.count_nonzero(~np.isnan(factors).any(axis=1)))
         reach = "" if n_known == returns.n_periods else f", known in {n_known:,} of the periods"
@@ -49,19 +63,19 @@ def factor_models(
     return models
 
 
-def _column_for(role: str, columns: dict[str, Floats]) -> str | None:
+def _column_for(role: str, columns: Collection[str]) -> str | None:
     squeezed = {squeeze(name): name for name in columns}
     return next((squeezed[alias] for alias in _ALIASES[role] if alias in squeezed), None)
 
 
-def _available(columns: dict[str, Floats]) -> list[str]:
+def _available(columns: Collection[str]) -> list[str]:
     """The standard models that the columns allow, and all the columns if those leave some out."""
     models = [m for m, roles in MODELS.items() if all(_column_for(role, columns) for role in roles)]
     n_used = len(MODELS[models[-1]]) if models else 0
     return [*models, "all"] if n_used < len(columns) else models
 
 
-def _columns_of(model: str, columns: dict[str, Floats], option: str) -> list[str]:
+def _columns_of(model: str, columns: Collection[str], option: str) -> list[str]:
     if not columns:
         raise InputError(f"Model {quote(model)} needs factors.", mend=f"Pass {option}.")
     if model.casefold() == "all":
@@ -89,9 +103,6 @@ def _columns_of(model: str, columns: dict[str, Floats], option: str) -> list[str
 
 
 def _checked(model: str, factors: Floats) -> Floats:
-    if factors.shape[1] > MOST_FACTORS:
-        cause = f"Model {quote(model)} has {factors.shape[1]:,} factors."
-        raise InputError(cause, mend=f"Name at most {MOST_FACTORS} of the columns.")
     known = factors[~np.isnan(factors).any(axis=1)]
     if len(known) <= factors.shape[1] + 2:
         cause = (

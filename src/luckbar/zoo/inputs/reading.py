@@ -1,20 +1,19 @@
 """Telling t-statistics and p-values from returns."""
 
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 
 from luckbar.errors import InputError
 from luckbar.support.refusals import refuse_if_set
-from luckbar.tables.inputs import list_members
+from luckbar.tables.inputs import Members, list_members
 from luckbar.tables.layouts.detection import find_layout
 from luckbar.tables.options import ReadOptions
-from luckbar.tables.reader import first_rows, open_input, read_table
-from luckbar.tables.returns import Returns
+from luckbar.tables.reader import first_rows, read_table
 from luckbar.zoo.inputs.from_statistics import (
     from_list,
     from_table,
@@ -24,20 +23,20 @@ from luckbar.zoo.inputs.from_statistics import (
 from luckbar.zoo.signals import Zoo
 
 
-def open_zoo(
+def find_zoo(
     data: Any, options: ReadOptions, *, statistic: str | None, column: str | None, group: Any
-) -> AbstractContextManager[Zoo | Returns]:
-    """The t-statistics that the data hold, or else their returns, for a ``with`` block."""
+) -> Zoo | Members:
+    """The t-statistics that the data hold, or else the sources of returns, still unread."""
 
-    def statistics_in(source: Any) -> AbstractContextManager[Zoo]:
+    def statistics_in(source: Any) -> Zoo:
         table = without_less_than(read_table(source, options))
-        return nullcontext(from_table(table, options, statistic, column, group))
+        return from_table(table, options, statistic, column, group)
 
     if statistic == "returns":
         why = "names a column of t-statistics or p-values"
         refuse_if_set(options.spell, {"column": column}, why)
     elif _is_flat(data):
-        return nullcontext(from_list(data, options, statistic, column, group))
+        return from_list(data, options, statistic, column, group)
     elif statistic is not None or column is not None:
         return statistics_in(data)
 
@@ -49,7 +48,7 @@ def open_zoo(
     is_guessed = statistic is None and options.layout is None
     has_statistics = is_guessed and statistic_columns(without_less_than(head))
     if not has_statistics and find_layout(head) not in ("scores", "grid"):
-        return cast(AbstractContextManager[Returns], open_input(members))
+        return members
     if statistic == "returns":
         mend = f"Say how they are arranged with {options.spell('layout')}."
         raise InputError("The table does not look like returns.", head.source, mend)

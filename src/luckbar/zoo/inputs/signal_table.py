@@ -1,6 +1,6 @@
 """A table with a row for each signal: its sample window and its group."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,9 @@ from luckbar.support.refusals import refuse_if_set
 from luckbar.support.wording import counted, listing, quote
 from luckbar.tables.batches.dates import read_dates
 from luckbar.tables.batches.table import Table
+from luckbar.tables.inputs import Members
 from luckbar.tables.options import ReadOptions
-from luckbar.tables.reader import read_table
+from luckbar.tables.reader import first_rows, read_table
 from luckbar.tables.returns import Returns
 from luckbar.zoo.signals import SignalGroups
 
@@ -29,24 +30,51 @@ class SignalFacts:
     listed: Ints
 
 
-def read_signal_facts(
+def read_signal_table(
+    signals: Any, signals_where: Sequence[str], window: Sequence[str] | None, options: ReadOptions
+) -> Table | None:
+    """The rows of the table of signals that meet the conditions, if there is such a table."""
+    if signals is None:
+        why = f"needs a table of signals, from {options.spell('signals')}"
+        refuse_if_set(options.spell, {"window": window, "signals_where": signals_where}, why)
+        return None
+    return read_table(
+        signals,
+        ReadOptions(where=signals_where, date_order=options.date_order, shell=options.shell),
+    )
+
+
+def check_groups(unread: Members, table: Table | None, group: Any) -> None:
+    """Refuse too many groups before the returns are read, if the labels or a header show it."""
+
+    def names_in_header() -> set[str]:
+        head = first_rows(unread)
+        return set() if head.options.include or head.options.exclude else set(head.names)
+
+    if isinstance(group, str):
+        if table is None:
+            return
+        names = names_in_header()
+        rows = table.texts(_name_column(table, names)), table.texts(table.require(group, "group"))
+        labels = [label for name, label in zip(*rows, strict=True) if name in names]
+    elif hasattr(group, "keys"):
+        names = names_in_header()
+        labels = [label for name, label in group.items() if str(name) in names]
+    else:
+        labels = list(group) if isinstance(group, Collection) else []
+    SignalGroups.of(labels, len(labels))
+
+
+def join_signal_facts(
     returns: Returns,
-    signals: Any,
-    signals_where: Sequence[str],
+    table: Table | None,
     window: Sequence[str] | None,
     group: Any,
     notes: list[str],
 ) -> SignalFacts:
     """Join the table of signals, if there is one, to the returns by name."""
-    options = returns.options
-    if signals is None:
-        why = f"needs a table of signals, from {options.spell('signals')}"
-        refuse_if_set(options.spell, {"window": window, "signals_where": signals_where}, why)
+    if table is None:
         return SignalFacts(None, _own_groups(returns, group), np.arange(returns.n_trials))
-    table = read_table(
-        signals,
-        ReadOptions(where=signals_where, date_order=options.date_order, shell=options.shell),
-    )
     notes.extend(f"{table.source}: {sentence}" for sentence in table.assumptions)
     rows = _match_rows(table, returns, notes)
     listed = np.flatnonzero(rows >= 0)
@@ -82,12 +110,16 @@ def _own_groups(returns: Returns, labels: Any) -> SignalGroups | None:
     return None if labels is None else SignalGroups.of(list(labels), returns.n_trials)
 
 
+def _name_column(table: Table, names: set[str]) -> str:
+    return max(
+        table.names[:_MOST_NAME_COLUMNS], key=lambda c: len(names.intersection(table.labels(c)[1]))
+    )
+
+
 def _match_rows(table: Table, returns: Returns, notes: list[str]) -> Ints:
     """Each signal's row, or -1, by the column that names most of them."""
     names = set(returns.names)
-    column = max(
-        table.names[:_MOST_NAME_COLUMNS], key=lambda c: len(names.intersection(table.labels(c)[1]))
-    )
+    column = _name_column(table, names)
     row_of: dict[str, int] = {}
     for row, name in enumerate(table.texts(column)):
         if name in names and row_of.setdefault(name, row) != row:
