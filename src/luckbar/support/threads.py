@@ -5,11 +5,12 @@ single-threaded linear algebra, so the thread count never changes a result.
 """
 
 import os
+import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager
-from functools import cache
+from functools import lru_cache
 from itertools import batched
 
 from threadpoolctl import ThreadpoolController
@@ -23,6 +24,7 @@ _SUMMARIES_PER_MERGE = 16
 _local = threading.local()
 _lock = threading.Lock()
 _pinned = ExitStack()
+_pinned_blas: set[ThreadpoolController] = set()
 _n_pins = 0
 
 
@@ -37,29 +39,39 @@ def thread_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-@cache
-def _linear_algebra() -> ThreadpoolController:
-    _ = np.ndarray  # loads NumPy: the controller sees only libraries that are loaded
-    return ThreadpoolController()
+@lru_cache(maxsize=1)
+def _libraries(_n_modules: int) -> tuple[ThreadpoolController, ThreadpoolController]:
+    """The loaded BLAS and OpenMP libraries, looked for again whenever more has been imported."""
+    _ = np.ndarray  # loads NumPy
+    loaded = ThreadpoolController()
+    return loaded.select(user_api="blas"), loaded.select(user_api="openmp")
 
 
 @contextmanager
 def single_threaded() -> Iterator[None]:
-    """Keep `map_threads` and NumPy's linear algebra to the calling thread."""
+    """Keep `map_threads`, linear algebra and OpenMP to the calling thread.
+
+    BLAS has one limit for the process, which the last thread to leave lifts. OpenMP has one for
+    each thread. A library that is first loaded inside the block is limited from the next block on.
+    """
     global _n_pins
+    blas, openmp = _libraries(len(sys.modules))
     before, _local.single = getattr(_local, "single", False), True
     with _lock:
-        if _n_pins == 0:
-            _pinned.enter_context(_linear_algebra().limit(limits=1, user_api="blas"))
+        if blas not in _pinned_blas:
+            _pinned.enter_context(blas.limit(limits=1))
+            _pinned_blas.add(blas)
         _n_pins += 1
     try:
-        yield
+        with openmp.limit(limits=1):
+            yield
     finally:
         _local.single = before
         with _lock:
             _n_pins -= 1
             if _n_pins == 0:
                 _pinned.close()
+                _pinned_blas.clear()
 
 
 def map_threads[Piece, Outcome](
