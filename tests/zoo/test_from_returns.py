@@ -161,3 +161,11 @@ def test_limits_are_checked_before_the_returns_are_read(monkeypatch):
     ]:
         with pytest.raises(InputError, match=words):
             fdr_bounds(wide, **options)
+
+
+def test_an_empty_row_does_not_end_a_table_of_names_and_groups(returns, tmp_path):
+    rows = [f"{name},value" for name in returns.columns]
+    (path := tmp_path / "signals.csv").write_text(
+        "\n".join(["id,kind", *rows[:15], "", *rows[15:]])
+    )
+    assert fdr_bounds(returns, signals=path, n_resamples=0).n == len(rows)

@@ -220,7 +220,9 @@ class Body:
         else:
             n_words = sum(kind_of(cells[j]) == "text" for j in self._typed if j < len(cells))
             has_names = any(cells[1:]) and 2 * n_words >= len(self._typed)
-            self.has_ended = has_names and bool(title or is_apart) and not _PROSE.match(cells[0])
+            # In a table of text alone every row is like a header, so an empty row shows nothing.
+            is_set_off = bool(title or (is_apart and self._typed))
+            self.has_ended = has_names and is_set_off and not _PROSE.match(cells[0])
             if not self.has_ended:
                 return False
         if self.has_ended:
