@@ -7,18 +7,18 @@ import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from dataclasses import dataclass, field
-from functools import cache, lru_cache
+from functools import cache
 from types import ModuleType
 from typing import Any, TextIO, TypedDict
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 lazy import pandas as pd
 
 from luckbar.errors import InputError
 from luckbar.placebo.prices import PlaceboPrices
 from luckbar.stats.checks import Floats
 from luckbar.support.tasks import SharedValue
+from luckbar.support.threads import single_threaded
 lazy from luckbar.support.loading import explain
 lazy from luckbar.tables.calendar import infer_frequency
 
@@ -67,7 +67,7 @@ class Rerun:
         log = sys.stderr if number == REAL or os.getpid() == self.home_process else _nowhere()
         try:
             with (
-                _thread_pools(len(sys.modules)).limit(limits=1),
+                single_threaded(),
                 _global_generators_seeded(rng),
                 redirect_stdout(log),
                 redirect_stderr(log),
@@ -78,15 +78,6 @@ class Rerun:
             if (traceback := error.__traceback__) is not None:
                 error.__traceback__ = traceback.tb_next  # leaves out this function
             return {"error": explain(error)}
-
-
-@lru_cache(maxsize=1)
-def _thread_pools(_n_modules: int) -> ThreadpoolController:
-    """Those of OpenMP and of every BLAS, looked for again whenever more has been imported.
-
-    Workers that each use every core are several times slower than one.
-    """
-    return ThreadpoolController()
 
 
 @cache
