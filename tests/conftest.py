@@ -30,3 +30,8 @@ def terminal_width(monkeypatch):
 def tracebacks(monkeypatch):
     """A command that meets an internal error shows where."""
     monkeypatch.setenv("LUCKBAR_DEBUG", "1")
+
+
+@pytest.fixture(autouse=True)
+def no_wait_for_the_disk(monkeypatch):
+    monkeypatch.setattr("os.fsync", lambda _: None)

@@ -97,7 +97,6 @@ class Lab:
 
 @pytest.fixture
 def lab(tmp_path, monkeypatch):
-    monkeypatch.setattr("os.fsync", lambda _: None)  # A run would wait for the disk many times.
     (tmp_path / "project").mkdir()
     monkeypatch.chdir(tmp_path / "project")
     return Lab(tmp_path / "project")

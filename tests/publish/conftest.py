@@ -8,11 +8,6 @@ from click.testing import CliRunner
 from luckbar.cli.main import main
 
 
-@pytest.fixture(autouse=True)
-def no_wait_for_the_disk(monkeypatch):
-    monkeypatch.setattr("os.fsync", lambda _: None)
-
-
 @pytest.fixture(scope="session")
 def luckbar():
     def call(*arguments, status=0):
