@@ -152,29 +152,42 @@ def _add_up_blocks(
     """
     n_periods = trials.shape[1]
     for k in range(trials.shape[0]):
+        n_returns = n_trades = 0
+        for period in range(n_periods):
+            n_returns += trials[k, period] == trials[k, period]
+            n_trades += abs(trials[k, period]) > 0
+        # Most trials trade in every period after a warm-up, and then there is nothing to count.
+        busy_from = np.uint64(n_periods - n_trades)
+        for period in range(busy_from):
+            if abs(trials[k, period]) > 0:
+                busy_from = np.uint64(n_periods)
+                break
         doublings = first_doublings
         while True:
-            n_returns = n_trades = n_seen = n_active = block = 0
+            n_seen = n_active = block = 0
             start = np.uint64(0)
             for stretch in range(N_COARSE):
-                stretch_total, trades_before = 0.0, n_trades
+                stretch_total, stretch_trades = 0.0, 0
                 for _ in range(1 << doublings):
                     stop = np.uint64((block + 1) * n_periods >> doublings) // np.uint64(N_COARSE)
                     total, seen, trades = 0.0, 0, 0
-                    for period in range(start, stop):
-                        value = trials[k, period]
-                        total += value if value == value else 0.0
-                        seen += value == value
-                        trades += abs(value) > 0
+                    if start >= busy_from:
+                        for period in range(start, stop):
+                            total += trials[k, period]
+                        seen = trades = np.int64(stop - start)
+                    else:
+                        for period in range(start, stop):
+                            value = trials[k, period]
+                            total += value if value == value else 0.0
+                            seen += value == value
+                            trades += abs(value) > 0
                     fine[k, np.uint64(block) % np.uint64(N_FINE)] += total
                     start, block = stop, block + 1
                     stretch_total += total
-                    n_returns += seen
-                    n_trades += trades
+                    stretch_trades += trades
                     n_seen += seen > 0
                     n_active += trades > 0
-                coarse[k, stretch] = stretch_total
-                coarse_trades[k, stretch] = n_trades - trades_before
+                coarse[k, stretch], coarse_trades[k, stretch] = stretch_total, stretch_trades
             if n_active >= _FEWEST_ACTIVE or n_trades < _FEWEST_TRADES_PER_BLOCK * n_active:
                 break
             doublings += 1
