@@ -223,7 +223,7 @@ class LongRunVariance:
 def long_run_variance(trials: Floats, blocks: BlockSums) -> LongRunVariance:
     """Estimate it for every row of a C-ordered trials x periods array, given its block sums."""
     fits, estimates = np.empty((7, len(trials))), np.empty((3, len(trials)))
-    _fit_autocorrelation(trials, np.empty(trials.shape[1]), np.empty(_MOST_LAGS + 2), fits)
+    _fit_autocorrelation(trials, np.empty(trials.shape[1] + 3), np.empty(_MOST_LAGS + 5), fits)
     _estimate(blocks.variance, blocks.n_active, blocks.length, fits, estimates)
     return LongRunVariance(*estimates)
 
@@ -280,11 +280,17 @@ def _block_variance_ratio(phi: float, length: float) -> float:
 
 
 @kernel(inline="always")
-def _lagged_product(deviations: Floats, n: int, lag: int) -> float:
-    total = 0.0
-    for period in range(np.uint64(n - lag)):
-        total += deviations[period] * deviations[period + np.uint64(lag)]
-    return total
+def _correlate(deviations: Floats, n: int, squares: float, lag: int, rho: Floats) -> None:
+    """Fill ``rho`` at four lags from ``lag`` on. Three zeros follow the ``n`` deviations."""
+    first = second = third = fourth = 0.0
+    later = deviations[lag:]
+    for period in range(n - lag):
+        first += deviations[period] * later[period]
+        second += deviations[period] * later[period + 1]
+        third += deviations[period] * later[period + 2]
+        fourth += deviations[period] * later[period + 3]
+    rho[lag], rho[lag + 1] = first / squares, second / squares
+    rho[lag + 2], rho[lag + 3] = third / squares, fourth / squares
 
 
 @kernel(fastmath={"reassoc", "contract"})
@@ -307,6 +313,7 @@ def _fit_autocorrelation(trials: Floats, deviations: Floats, rho: Floats, fits: 
             for period in range(trials.shape[1]):
                 deviations[np.uint64(n)] = trials[k, period]
                 n += trials[k, period] == trials[k, period]
+        deviations[n] = deviations[n + 1] = deviations[n + 2] = 0.0
         mean = total / n_trades
         for period in range(n):
             deviation = deviations[period] - mean if deviations[period] != 0 else 0.0
@@ -318,8 +325,8 @@ def _fit_autocorrelation(trials: Floats, deviations: Floats, rho: Floats, fits: 
             pairs += pair * pair
         squares += 1e-20 * total * mean  # every trade may have the same return
 
-        rho[0], rho[1] = 1.0, _lagged_product(deviations, n, 1) / squares
-        first = rho[1]
+        _correlate(deviations, n, squares, 1, rho)
+        rho[0], first = 1.0, rho[1]
         # Kendall's correction for the small-sample bias of an autocorrelation.
         phi = min(max(first + (1 + 3 * first) / n, LOWEST_PHI), HIGHEST_PHI)
         # The variance of an autocorrelation: 1 / n for independent returns, and more when their
@@ -330,7 +337,8 @@ def _fit_autocorrelation(trials: Floats, deviations: Floats, rho: Floats, fits: 
         last_misfit = 0  # the last lag at which the residuals' autocorrelation is significant
         # Autocorrelations past a quarter of the sample rest on too few pairs to be used.
         for lag in range(1, min(n // 4, max(_LEAST_LAGS, int(_TIME_CONSTANTS / (1 - phi)))) + 1):
-            rho[lag + 1] = _lagged_product(deviations, n, lag + 1) / squares
+            if lag % 4 == 0:
+                _correlate(deviations, n, squares, lag + 1, rho)
             residual = (1 + first * first) * rho[lag] - first * (rho[lag - 1] + rho[lag + 1])
             if (residual / (1 - first * first)) ** 2 > _MISFIT**2 * floored_variance:
                 last_misfit = lag
@@ -338,7 +346,9 @@ def _fit_autocorrelation(trials: Floats, deviations: Floats, rho: Floats, fits: 
         # Sum up to the misfit, and on while autocorrelations exceed two of Bartlett's errors.
         n_lags, ratio, bartlett = 0, 1.0, 1.0
         while last_misfit and n_lags < min(n // 4, _MOST_LAGS):
-            value = _lagged_product(deviations, n, n_lags + 1) / squares
+            if n_lags % 4 == 0:
+                _correlate(deviations, n, squares, n_lags + 1, rho)
+            value = rho[n_lags + 1]
             fades = value <= 2 * (floored_variance * bartlett) ** 0.5
             if fades and n_lags >= max(last_misfit - 1, 1):
                 break
