@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import linregress, rankdata
 
 from luckbar.errors import InputError
+from luckbar.stats.kernels import cscv
 from luckbar.stats.pbo import pbo
 
 
@@ -138,3 +139,21 @@ def test_histories_that_never_span_both_halves_are_refused():
     returns[:50, 0] = returns[50:, 1] = np.nan
     with pytest.raises(InputError, match="No split"):
         pbo(returns, n_blocks=2)
+
+
+@pytest.mark.parametrize("kind", ["plain", "losing", "gaps", "ties", "steady"])
+def test_passing_over_hopeless_trials_changes_nothing(kind, monkeypatch):
+    rng, returns = np.random.default_rng(3), noise(243, 400)
+    if kind == "losing":
+        returns -= 0.005
+    elif kind == "gaps":
+        returns[np.arange(243)[:, None] < rng.integers(-400, 200, 400)] = np.nan
+    elif kind == "ties":
+        returns = np.sign(returns)[:, rng.integers(200, size=400)] * rng.uniform(1, 2, 400)
+    elif kind == "steady":
+        returns[:150, 5], returns[:, 6] = 0.01, returns[:, 6] + 0.02
+    every = pbo(returns, n_blocks=8)
+    monkeypatch.setattr(cscv, "_N_FAVOURITES", 20)
+    fewer = pbo(returns, n_blocks=8)
+    for figure in ("winners", "logits", "in_sample_sharpe", "out_of_sample_sharpe"):
+        np.testing.assert_array_equal(getattr(fewer, figure), getattr(every, figure))

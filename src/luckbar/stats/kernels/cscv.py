@@ -23,6 +23,7 @@ from luckbar.support.threads import map_threads
 _BEST, _OUT_OF_SAMPLE, _WINNER, _BELOW, _RANKED, _SIDE = range(0, 6 * WIDTH, WIDTH)
 _FLAT = 1e-13  # a half's variation under this share of the whole's is rounding residue
 _SAMPLED_PER_PIECE = 128
+_N_FAVOURITES = 256
 
 
 @dataclass(frozen=True)
@@ -55,11 +56,12 @@ def cross_validate(totals: Floats, splits: Splits, rivals: Floats | None = None)
 
     It is ranked among ``rivals``, which are by default the same trials.
     """
-    state = _run(totals, totals if rivals is None else rivals, splits)
+    hopeful = _may_win(totals, splits)
+    state = _run(totals[hopeful], totals if rivals is None else rivals, splits)
     kept = splits.real[:, None] & (state[_RANKED // WIDTH] >= 2)
     best, best_outside, winners, twice_below, n_ranked = (figure[kept] for figure in state)
     return SplitWinners(
-        winners.astype(np.int64),
+        hopeful[winners.astype(np.int64)],
         np.copysign(np.sqrt(np.abs(best)), best),
         np.copysign(np.sqrt(np.abs(best_outside)), best_outside),
         (twice_below + 1) / (2 * n_ranked + 2),
@@ -68,7 +70,28 @@ def cross_validate(totals: Floats, splits: Splits, rivals: Floats | None = None)
 
 def contenders(totals: Floats, splits: Splits) -> Ints:
     """The trials that win at least one of the splits."""
-    return np.unique(_run(totals, totals[:0], splits)[_WINNER // WIDTH].astype(np.int64))
+    hopeful = _may_win(totals, splits)
+    winners = _run(totals[hopeful], totals[:0], splits)[_WINNER // WIDTH]
+    return hopeful[np.unique(winners.astype(np.int64))]
+
+
+def _may_win(totals: Floats, splits: Splits) -> Ints:
+    """All the trials but those that, at their best, lose every split to a few favourites.
+
+    No half of a trial has a higher sum than that of its highest blocks, nor a lower count or sum of
+    squares than that of its lowest. Those give a ceiling on its score.
+    """
+    if len(totals) < 4 * _N_FAVOURITES:
+        return np.arange(len(totals))
+    low, high = np.split(np.sort(totals.transpose(2, 0, 1)), 2, axis=2)
+    squared_sum = np.maximum(high[1].sum(axis=1), 0) ** 2
+    variation = low[0].sum(axis=1) * low[2].sum(axis=1) - squared_sum
+    ceiling = np.full(len(totals), np.inf)
+    np.divide(squared_sum, variation, out=ceiling, where=variation > squared_sum)
+    favourites = np.argpartition(ceiling, -_N_FAVOURITES)[-_N_FAVOURITES:]
+    best = _run(totals[favourites], totals[:0], splits)[_BEST // WIDTH]
+    floor = best.min(where=splits.real[:, None], initial=np.inf)
+    return np.flatnonzero(ceiling >= 0.999 * floor - TIE)  # with room for rounding and ties
 
 
 def _run(totals: Floats, rivals: Floats, splits: Splits) -> Floats:
