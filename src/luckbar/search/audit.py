@@ -164,9 +164,8 @@ def _check_resamples_early(given: Members, options: AuditOptions) -> None:
     """Refuse too many resamples from a table's first rows, so that nobody waits for the rest."""
     with naming_damage(given.name):
         source, reading = given.members[0].open(), options.reading
-        head = source.head
+        head, n_columns = source.outline()
     if find_layout(head) == "periods":
-        n_columns = len(head.names) if source.matrix is None else source.matrix.shape[1]
         is_narrowed = reading.include or reading.exclude or reading.value_column
         options.resamples_for(1, 1 if is_narrowed else n_columns - len(find_time_columns(head)))
 

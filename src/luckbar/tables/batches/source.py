@@ -1,6 +1,7 @@
 """A source of batches: one table that can be read again and again, a few rows at a time."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,11 +12,12 @@ from luckbar.support.wording import listing, quote
 from luckbar.tables.batches.selection import Condition
 from luckbar.tables.batches.store import Numbers
 from luckbar.tables.batches.table import Origin, Table
+from luckbar.tables.batches.times import find_time_columns
 
 HEAD_CELLS = 100_000
 """The cells from which a source's layout is told, whatever the size of its batches."""
 
-_LEAST_HEAD_ROWS = 16
+LEAST_HEAD_ROWS = 16
 
 
 @dataclass(eq=False)
@@ -32,12 +34,16 @@ class Source:
         columns at a time.
     matrix
         For a source that is a wide matrix of bare numbers: those. `read` gives its first columns.
+    edges
+        For a source so wide that `head` is slow: the head of its first and last columns alone, and
+        the number of columns between those.
     """
 
     origin: Origin
     read: Callable[[Sequence[str] | None, Collection[str]], Iterator[Table]]
     sample: Callable[[], Table] | None = None
     matrix: Numbers | None = None
+    edges: Callable[[], tuple[Table, int]] | None = None
     _whole: Table | None = field(default=None, init=False)
 
     @classmethod
@@ -53,13 +59,22 @@ class Source:
         kept: list[Table] = []
         n_wanted = 0
         for batch in self._filter(self.read(None, ())):
-            n_wanted = max(_LEAST_HEAD_ROWS, HEAD_CELLS // len(batch.names))
+            n_wanted = max(LEAST_HEAD_ROWS, HEAD_CELLS // len(batch.names))
             kept.append(batch)
             if sum(table.n_rows for table in kept) > n_wanted:
                 rows = Table.stack(kept)
                 return Table(rows.frame.slice(0, n_wanted), rows.lines[:n_wanted], self.origin)
         self._whole = Table.stack(kept)
         return self._whole
+
+    def outline(self) -> tuple[Table, int]:
+        """Quickly, enough of `head` to show the layout, and the number of columns in all."""
+        if self.edges:
+            with suppress(InputError):  # an option may name a column between the edges
+                edges, n_between = self.edges()
+                find_time_columns(edges)
+                return edges, len(edges.names) + n_between
+        return self.head, len(self.head.names) if self.matrix is None else self.matrix.shape[1]
 
     @property
     def is_small(self) -> bool:

@@ -5,8 +5,10 @@ import csv
 import io
 import re
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
 from itertools import islice
+from statistics import mode
 from typing import IO
 
 import numpy as np
@@ -18,10 +20,10 @@ from charset_normalizer import from_bytes
 from luckbar.errors import InputError
 from luckbar.support.delimited import find_delimiter, split_lines
 from luckbar.tables.batches.arrow_numpy import Ints, flag_text
-from luckbar.tables.batches.body import N_HEAD_ROWS, Body
+from luckbar.tables.batches.body import N_HEAD_ROWS, Body, source_of_rows
 from luckbar.tables.batches.cells import GAPS, parse_number
 from luckbar.tables.batches.header import N_SAMPLED, Header, Row, find_header
-from luckbar.tables.batches.source import Source
+from luckbar.tables.batches.source import LEAST_HEAD_ROWS, Source
 from luckbar.tables.batches.table import Origin, Table
 from luckbar.tables.formats.registry import File, Format
 from luckbar.tables.options import ReadOptions
@@ -30,6 +32,7 @@ BLOCK_BYTES = 16 << 20
 """The text in one batch. Very long lines get twice that, as Arrow pays for each column."""
 
 _FIRST_BLOCK_BYTES = 2 << 20
+_MANY_COLUMNS, _EDGE_COLUMNS = 5000, 200
 _MOST_LINES_IN_A_CELL = 1000
 _TAIL_BYTES = 1 << 16
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb2312"]
@@ -81,6 +84,7 @@ class _Text:
     first_rows: Sequence[Row]
     gaps_seen: Collection[str]
     n_bytes_above: int
+    n_bytes_of_head: int
     first_line: int
     suits_arrow: bool
 
@@ -106,8 +110,8 @@ class _Text:
 
     def _blocks(self, is_sample: bool) -> Iterator[tuple[bytes, bool]]:
         """The UTF-8 under the header in blocks of whole rows, and whether each is the last."""
-        usual = BLOCK_BYTES * (1 if len(self.header.names) < 5000 else 2)
-        size = min(usual, _FIRST_BLOCK_BYTES) if is_sample else usual
+        usual = BLOCK_BYTES * (1 if len(self.header.names) < _MANY_COLUMNS else 2)
+        size = min(usual, max(_FIRST_BLOCK_BYTES, self.n_bytes_of_head)) if is_sample else usual
         with _open_utf8(self.file, self.encoding) as stream:
             stream.read(self.n_bytes_above)
             ahead = b""
@@ -133,7 +137,7 @@ class _Text:
         # No column in the middle of a wide table is needed as text, unless it proves to be text.
         floats = dict.fromkeys([*numbers, *names[N_SAMPLED:-20]], _FLOAT)
         options = self.origin.options
-        n_pieces = 4 if len(names) < 500 else 2 if len(names) < 5000 else 1
+        n_pieces = 4 if len(names) < 500 else 2 if len(names) < _MANY_COLUMNS else 1
         reading = pyarrow.csv.ReadOptions(
             column_names=names, block_size=max(1 << 20, len(block) // n_pieces + 1)
         )
@@ -257,11 +261,22 @@ def _open(file: File, options: ReadOptions) -> Source:
         delimiter, lines[0] = delimiter or hint[1], "\n"
     delimiter = delimiter or find_delimiter(lines[max(0, (options.header_line or 0) - 1) :])
     origin.decimal = _decimal_mark(lines, delimiter)
+    find_text = cache(partial(_find_text, file, origin, encoding, delimiter, raw, lines))
+    if delimiter == " " or not lines or lines[-1].count(delimiter) < _MANY_COLUMNS:
+        return Source(origin, find_text().batches)
+    edges = partial(_edges, lines, delimiter, origin)
+    return Source(origin, lambda *wanted: find_text().batches(*wanted), edges=edges)
+
+
+def _find_text(
+    file: File, origin: Origin, encoding: str, delimiter: str, raw: list[str], lines: list[str]
+) -> _Text:
+    """Find the header in the first ``lines``, which are ``raw`` without a mark or a hint."""
     starts, rows = _split("".join(lines), delimiter, file.name, 1)
-    header = find_header(rows, starts.tolist(), file.name, options)
+    header = find_header(rows, starts.tolist(), file.name, origin.options)
     first_line = int(starts[header.start])
     has_mark = bool(raw) and raw[0].startswith("\ufeff")
-    text = _Text(
+    return _Text(
         file=file,
         origin=origin,
         encoding=encoding,
@@ -270,10 +285,26 @@ def _open(file: File, options: ReadOptions) -> Source:
         first_rows=rows[header.start :] if "" in header.names else (),
         gaps_seen={""}.union(*(set(GAPS).intersection(row) for row in rows)),
         n_bytes_above=len("".join(raw[: first_line - 1]).encode()) or 3 * has_mark,
+        n_bytes_of_head=sum(map(len, raw[first_line - 1 :][: LEAST_HEAD_ROWS + 1])),
         first_line=first_line,
         suits_arrow=delimiter.isascii() and delimiter != " ",
     )
-    return Source(origin, text.batches)
+
+
+def _edges(lines: list[str], delimiter: str, origin: Origin) -> tuple[Table, int]:
+    """`Source.edges`, from the first lines. Those without quotes are split at their ends alone."""
+    rows, n_between = [], []
+    for line in lines:
+        if '"' in line or line.count(delimiter) < 2 * _EDGE_COLUMNS:
+            (cells,) = _split(line, delimiter, origin.name, 1)[1] or [[]]
+            first, last = cells[:_EDGE_COLUMNS], cells[_EDGE_COLUMNS:][-_EDGE_COLUMNS:]
+            n_cells = len(cells)
+        else:
+            first = line.split(delimiter, _EDGE_COLUMNS)[:-1]
+            last, n_cells = line.rsplit(delimiter, _EDGE_COLUMNS)[1:], line.count(delimiter) + 1
+        rows.append([cell.strip() for cell in first + last])
+        n_between.append(n_cells - len(rows[-1]))
+    return source_of_rows(rows, replace(origin, assumptions=[])).head, mode(n_between)
 
 
 FORMAT = Format(
