@@ -1,5 +1,6 @@
 """A search that is cut into groups of columns gets the answer of one that is not."""
 
+import csv
 import json
 from functools import partial
 
@@ -10,6 +11,7 @@ from luckbar import InputError, audit, max_sharpe_test
 from luckbar.search import budget, findings, options, scan
 from luckbar.tables import reader, returns
 from luckbar.tables.batches import store
+from luckbar.tables.formats import text
 
 OPTIONS = {"n_resamples": 199, "block_length": 5, "n_blocks": 4}
 
@@ -99,3 +101,46 @@ def test_a_file_is_refused_before_it_is_read(noise, tmp_path, monkeypatch, form)
         audit(path, alpha=1e-6)
     with pytest.raises(InputError, match="block_length"):
         audit(path, block_length=0.5)
+
+
+@pytest.mark.parametrize(
+    ("saving", "reading"),
+    [
+        ({}, {}),
+        ({"quoting": csv.QUOTE_NONNUMERIC}, {}),
+        ({"index_label": False}, {}),
+        ({"sep": ";", "decimal": ",", "lineterminator": "\r\n"}, {}),
+        ({"index_label": "day"}, {"date_column": "day"}),
+    ],
+)
+def test_a_very_wide_file_is_refused_from_its_edges(noise, tmp_path, monkeypatch, saving, reading):
+    path = tmp_path / "returns.csv"
+    noise.iloc[:40].round(4).to_csv(path, **saving)
+    whole = audit(path, **reading).to_dict()
+    monkeypatch.setattr(text, "_MANY_COLUMNS", 10)
+    monkeypatch.setattr(text, "_EDGE_COLUMNS", 4)
+    monkeypatch.setattr(options, "_MOST_SCORES", 10_000 * 20)
+    assert audit(path, **reading).to_dict() == whole
+    monkeypatch.setattr(text, "_find_text", lambda *_: pytest.fail("all the columns were split"))
+    with pytest.raises(InputError, match="of 20 trials"):
+        audit(path, n_resamples=10_001, **reading)
+
+
+def test_a_date_column_between_the_edges_is_found(noise, tmp_path, monkeypatch):
+    path, frame = tmp_path / "returns.csv", noise.iloc[:40].copy()
+    frame.insert(10, "when", frame.index)
+    frame.to_csv(path, index=False)
+    monkeypatch.setattr(text, "_MANY_COLUMNS", 10)
+    monkeypatch.setattr(text, "_EDGE_COLUMNS", 4)
+    monkeypatch.setattr(options, "_MOST_SCORES", 10_000 * 20)
+    assert audit(path, n_resamples=10_000, date_column="when").n_trials == 20
+
+
+@pytest.mark.parametrize("is_held", [True, False])
+def test_the_returns_are_not_written_to_in_either_order(untidy, monkeypatch, is_held):
+    monkeypatch.setattr(scan, "MOST_HELD", 10**9 * is_held)
+    by_row, by_column = (np.array(untidy, order=order) for order in "CF")
+    for given in (OPTIONS, OPTIONS | {"benchmark": by_row[::-1, 10]}, {"holdout_from": 300}):
+        found = [audit(x, periods_per_year=252, **given) for x in (by_row, by_column)]
+        assert rounded(found[0].to_dict()) == rounded(found[1].to_dict())
+        np.testing.assert_array_equal(by_column, untidy)

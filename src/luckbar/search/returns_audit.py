@@ -19,7 +19,7 @@ from luckbar.search.options import AuditOptions
 from luckbar.search.performance import describe_performance
 from luckbar.search.references import build_yardstick
 from luckbar.search.result import Audit
-from luckbar.search.sample import JudgedReturns
+from luckbar.search.sample import JudgedReturns, Leaders
 from luckbar.search.scan import TrialsSummary, scan_search
 from luckbar.search.steering import BLEND, Scoring, find_steering, is_blend, why_unsettled
 from luckbar.search.trials import Trials
@@ -65,10 +65,12 @@ def _judge(sample: JudgedReturns, options: AuditOptions, choice: HoldoutChoice |
             summary.max_sharpe, moments, signs, alpha=alpha, n_unseen=n_unseen
         )
     trials = _trials(data, summary, test)
+    rivals = trials.contenders[: min(_MOST_RIVALS, sample.most_columns)]
+    leaders = Leaders(sample, np.union1d(rivals, position))
     if choice:
         steering, unsettled = choice.steering, why_not_held_out(choice.holdout, options)
     else:
-        steering = _steering(sample, options, summary, trials)
+        steering = _steering(leaders, options, summary, trials)
         unsettled = why_unsettled(steering, options)
     doubt = choice.doubt if choice else data.doubt(position)
     if doubt or unsettled:
@@ -86,9 +88,11 @@ def _judge(sample: JudgedReturns, options: AuditOptions, choice: HoldoutChoice |
         expected = None
         if not unsettled:  # a holdout was not selected on, so it needs no correction
             expected = winner.sharpe if choice else _forecast(sample, summary, position, n_unseen)
-        selected = _after_selection(sample, trials, position, test, expected)
+        selected = _after_selection(leaders, trials, position, test, expected)
         if verdict.outcome == "not_significant" and not unsettled:
             more = more_history(winner, luck_bar, selected)
+
+    del leaders  # a long history's are large
 
     evidence = Evidence(
         trials=trials,
@@ -164,9 +168,10 @@ def _trials(data: Returns, summary: TrialsSummary, test: MaxSharpeResult | None)
 
 
 def _steering(
-    sample: JudgedReturns, options: AuditOptions, summary: TrialsSummary, trials: Trials
+    leaders: Leaders, options: AuditOptions, summary: TrialsSummary, trials: Trials
 ) -> Steering:
     """An optimiser may have followed the plain Sharpe ratio or the one that is judged."""
+    sample = leaders.sample
     fits = sample.data.n_trials <= sample.most_columns
     scorings: list[Scoring] = [(summary.plain_sharpe, sample.as_read if fits else None)]
     if sample.yardstick.baseline != "zero":
@@ -174,9 +179,9 @@ def _steering(
     steering = find_steering(sample.data, options, scorings)
     if steering.steered or options.steered is not None:
         return steering
-    leaders = trials.contenders[: min(_MOST_IN_A_BLEND, sample.most_columns)]
-    leaders = leaders[np.argsort(-summary.plain_sharpe[leaders], kind="stable")]
-    return BLEND if is_blend(leaders, summary.plain_sharpe, sample.as_read) else steering
+    best = trials.contenders[: min(_MOST_IN_A_BLEND, sample.most_columns)]
+    best = best[np.argsort(-summary.plain_sharpe[best], kind="stable")]
+    return BLEND if is_blend(best, summary.plain_sharpe, leaders.products) else steering
 
 
 def _forecast(sample: JudgedReturns, summary: TrialsSummary, position: int, n_unseen: int) -> float:
@@ -186,17 +191,16 @@ def _forecast(sample: JudgedReturns, summary: TrialsSummary, position: int, n_un
 
 
 def _after_selection(
-    sample: JudgedReturns,
+    leaders: Leaders,
     trials: Trials,
     position: int,
     test: MaxSharpeResult,
     expected: float | None,
 ) -> AfterSelection:
     """Only near rivals bear on the winner's interval, so a huge search gives its leaders alone."""
-    leaders = np.union1d(trials.contenders[: min(_MOST_RIVALS, sample.most_columns)], position)
     selected = selected_sharpe(
-        ReturnsMatrix.of(sample.columns(leaders), trials.moments.take(leaders)),
-        winner=int(leaders.searchsorted(position)),
+        ReturnsMatrix.of(leaders.judged(), trials.moments.take(leaders.positions)),
+        winner=int(leaders.positions.searchsorted(position)),
         critical_score=test.critical_score,
         n_unseen=test.n_unseen,
         alpha=test.alpha,

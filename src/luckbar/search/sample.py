@@ -2,16 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from luckbar.search.yardstick import Yardstick
 from luckbar.stats.checks import Floats, Ints
+from luckbar.support.threads import single_threaded
 from luckbar.tables.batches.arrow_numpy import Dates
+from luckbar.tables.batches.store import group_bounds
 from luckbar.tables.returns import Group, Returns
 
 MOST_HELD = 20_000_000
 """Returns up to which all the trials are held at once, which some cross-checks need."""
+
+_BAND_CELLS = 100_000  # as many returns as stay in the cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,3 +78,29 @@ class JudgedReturns:
         content = self.data.content.part(position, position + 1)
         data = replace(self.data, names=(self.data.names[position],), content=content, levels=())
         return JudgedReturns(data, self.yardstick.for_trial(position), self.rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Leaders:
+    """The trials at some rising ``positions``, which are read once for all who need them."""
+
+    sample: JudgedReturns
+    positions: Ints
+
+    @cached_property
+    def _as_read(self) -> Floats:
+        return self.sample.as_read(self.positions)
+
+    def judged(self) -> Floats:
+        """Periods x these trials, as `Yardstick.judged` gives them."""
+        return self.sample.yardstick.judged(self._as_read, self.positions)
+
+    def products(self, chosen: Ints) -> Floats:
+        """The sums of products of the returns, as read, of those at the positions ``chosen``."""
+        places, products = self.positions.searchsorted(chosen), np.zeros((len(chosen),) * 2)
+        with single_threaded():
+            for start, stop in group_bounds(len(chosen), len(self._as_read), _BAND_CELLS):
+                band = self._as_read[start:stop, places]
+                band[np.isnan(band)] = 0
+                products += band.T @ band
+        return products

@@ -40,6 +40,7 @@ from luckbar.stats.resampling_scan import BootstrapScan, join_resamples, merge_s
 from luckbar.stats.sharpe import SharpeRatios, column_moments, join_moments
 from luckbar.stats.superiority_family import conclude_tests, scan_group
 from luckbar.support.threads import map_in_turns, scan_and_merge, thread_count
+from luckbar.tables.batches.store import group_bounds
 lazy from luckbar.support.pool import open_pool
 
 _MOST_GROUPS_AT_ONCE = 4  # each is in memory while it is scanned
@@ -123,7 +124,8 @@ def scan_search(sample: JudgedReturns, options: AuditOptions) -> SearchScan:
         pilot = held = ReturnsMatrix.of(values, column_moments(values, data.names))
         periods = held.periods
     else:
-        as_read, values = sample.groups[0].load()
+        first_group = group_bounds(data.n_periods, data.n_trials)[0]
+        as_read = values = sample.columns(np.arange(*first_group))
         pilot = ReturnsMatrix.of(values, column_moments(values))
         covered = sample.yardstick.covers(sample.n_periods)
         periods, methods = np.flatnonzero(covered), budget.affordable_counts(*shape, is_held=False)

@@ -94,18 +94,17 @@ def order_of_the_run(names: Sequence[str]) -> Ints:
     return np.argsort(numbers, kind="stable") if are_counts else np.arange(len(names))
 
 
-def is_blend(leaders: Ints, sharpe: Floats, load: Load) -> bool:
+def is_blend(leaders: Ints, sharpe: Floats, products_of: Callable[[Ints], Floats]) -> bool:
     """Whether the first of these trials, given best first, is the mean of the next few.
 
     Such a blend was chosen after seeing the scores. The centre of a grid of weights is also the
     mean of its neighbours, but unlike a blend it scores hardly more than they do.
+    ``products_of`` gives the sums of products of some trials' returns.
     """
     n_members = min(_MOST_BLENDED, len(leaders) - 2)
     if n_members < _FEWEST_BLENDED or sharpe[leaders[0]] < 1.05 * sharpe[leaders[1]]:
         return False
-    returns = load(leaders[: 1 + n_members])
-    returns = np.where(np.isnan(returns), 0, returns)
-    products = returns.T @ returns
+    products = products_of(leaders[: 1 + n_members])
     # For each number of members: their sum's product with the best trial, and with itself.
     with_best, squares = products[0, 1:].cumsum(), products[1:, 1:].cumsum(0).cumsum(1).diagonal()
     is_mean = (with_best > 0) & (with_best**2 > 0.999**2 * products[0, 0] * squares)

@@ -29,10 +29,12 @@ class UnitColumns:
 
     The inner product of two is their correlation. On ragged histories it shrinks with the overlap,
     as the correlation of their Sharpe ratios does, and the matrix has no negative eigenvalue.
+    Few returns are standardised once and kept, as are any number if ``is_kept``.
     """
 
     matrix: ReturnsMatrix
     live: Ints
+    is_kept: bool = False
 
     @classmethod
     def of(cls, matrix: ReturnsMatrix) -> UnitColumns:
@@ -53,7 +55,7 @@ class UnitColumns:
 
     def tile(self, rows: slice = EVERY, trials: slice | Ints = EVERY) -> Floats:
         """Those periods and live trials. It must not be written to."""
-        if math.prod(self.shape) <= TILE_CELLS:
+        if self.is_kept or math.prod(self.shape) <= TILE_CELLS:
             return self._whole[rows, trials]
         return self._standardise(rows, trials)
 

@@ -220,7 +220,8 @@ def scan_counts(matrix: ReturnsMatrix, plan: CountsPlan) -> CountsScan | None:
     """Reduce the tested trials of a group; None if it has none."""
     if not len(matrix.tested):
         return None
-    unit = UnitColumns(matrix, matrix.tested)
+    unit = UnitColumns(matrix, matrix.tested, is_kept=True)
+    unit.tile()  # now, or each thread would standardise them all
     gram = unit.gram_of_periods() if plan.has_spectrum else np.empty(0)
     return CountsScan(unit.total(), gram, _extreme_scores(plan.fold.of(unit), plan.noise))
 

@@ -13,7 +13,7 @@ from luckbar.support.wording import quote, squeeze
 from luckbar.tables.batches.arrow_numpy import Dates, Floats, Ints
 from luckbar.tables.batches.names import Levels
 from luckbar.tables.batches.parameters import Parameters, from_labels, from_levels
-from luckbar.tables.batches.store import Store, group_bounds
+from luckbar.tables.batches.store import Store, group_bounds, take_columns
 from luckbar.tables.conversion import Conversion
 from luckbar.tables.options import DEFAULTS, ReadOptions
 
@@ -46,7 +46,7 @@ class Group:
     def load(self) -> Floats:
         """Periods x the group's trials, each contiguous. Callers must not write to it."""
         raw = self.store.read(self.positions)
-        return np.asfortranarray(self.conversion.to_returns(raw, self.divisors))
+        return take_columns(self.conversion.to_returns(raw, self.divisors))
 
     def part(self, start: int, stop: int) -> Group:
         """Some of the trials, without what only the others need."""
@@ -133,15 +133,16 @@ class Returns:
     @cached_property
     def groups(self) -> tuple[Group, ...]:
         """The trials in groups of about 32 MB, cut by the panel's shape alone."""
-        bounds = group_bounds(self.n_periods, self.n_trials)
+        bounds = group_bounds(self.n_periods, self.n_trials, in_eights=True)
         return tuple(self.content.part(start, stop) for start, stop in bounds)
 
     def columns(self, trials: Sequence[int] | Ints) -> Floats:
-        """Periods x the trials at these positions."""
+        """Periods x the trials at these positions. Callers must not write to it."""
         distinct, places = np.unique(np.asarray(trials, np.intp), return_inverse=True)
         content = self.content
         raw = content.store.read(content.positions[distinct])
-        return content.conversion.to_returns(raw, content.divisors[distinct])[:, places]
+        returns = content.conversion.to_returns(raw, content.divisors[distinct])
+        return take_columns(returns, slice(None) if np.array_equal(distinct, trials) else places)
 
     def require_frequency(self) -> float:
         """``periods_per_year``, or the error that asks for it."""

@@ -163,3 +163,12 @@ def test_large_scores_are_not_returns(tmp_path):
     )
     with reader.open_input(tmp_path / "x.parquet") as found:
         assert isinstance(found, Scores)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("columns", [slice(None), slice(2, 5), np.array([6, 0, 0, 3])])
+def test_columns_are_taken_contiguous(order, columns):
+    numbers = np.arange(140_000.0).reshape(-1, 7).copy(order)
+    taken = store.take_columns(numbers, columns)
+    assert taken.flags.f_contiguous
+    np.testing.assert_array_equal(taken, numbers[:, columns])

@@ -61,7 +61,10 @@ def resample_variances(tiles: Floats, resamples: Resamples) -> tuple[Floats, Flo
 
     table, variances = aligned(n_periods * _ROW), np.empty((len(tiles), WIDTH))
     sums, resampled_variances = np.empty((2, len(tiles), WIDTH, resamples.n_resamples))
-    blocks = resamples.starts, resamples.lengths, resamples.offsets
+    # A block that runs past the last period misses a whole lap of the running sum of squares.
+    wraps = np.flatnonzero(resamples.starts + resamples.lengths >= n_periods)
+    n_laps = np.diff(wraps.searchsorted(resamples.offsets))
+    blocks = resamples.starts, resamples.lengths, resamples.offsets, n_laps
     for i, tile in enumerate(tiles):
         _tabulate(tile, rate, table, variances[i])
         _join_blocks(
@@ -134,10 +137,6 @@ def _tabulate(tile: Floats, rate: float, table: Floats, variance: Floats) -> Non
             tapered = rate * tapered + (rate * (1 - taper) * value - rate * taper * decayed)
             decayed = rate * decayed + rate * value
     store(variance, 0, square)
-    trend = square / n_periods
-    for period in range(n_periods):  # so that this running sum too comes back to zero
-        place = period * _ROW + _SQUARE
-        store(table, place, load(table, place) - trend * period)
 
 
 @kernel()
@@ -147,6 +146,7 @@ def _join_blocks(
     starts: NDArray[np.uint32],
     lengths: NDArray[np.uint32],
     offsets: Ints,
+    n_laps: Ints,
     powers: Floats,
     total_weight: float,
     sums: Floats,
@@ -161,7 +161,7 @@ def _join_blocks(
         first, stop = offsets[resample], offsets[resample + 1]
         end = (np.int64(starts[stop - 1]) + np.int64(lengths[stop - 1])) % n_periods
         total = decayed_gap = tapered_gap = decayed_lead = tapered_lead = spread(0.0)
-        square, done = load(variance, 0), np.int64(0)
+        square, done = n_laps[resample] * load(variance, 0), np.int64(0)
         for block in range(np.uint64(first), np.uint64(stop)):
             start, length = np.int64(starts[block]), np.int64(lengths[block])
             ahead = min(block + np.uint64(3), np.uint64(len(starts) - 1))

@@ -25,12 +25,30 @@ MEMORY_CELLS = 12_000_000
 
 _MOST_SKIPPED = 1000  # numbers; reading over fewer is quicker than seeking past them
 _MOST_SKIPPED_AT_ONCE = 30_000  # the same where each read opens the file anew
+_BAND_CELLS = 32_768  # as many numbers as stay in the cache
 
 
-def group_bounds(n_rows: int, n_columns: int, cells: int = 0) -> list[tuple[int, int]]:
-    """Columns cut into groups of about ``cells`` numbers, by default `GROUP_CELLS`."""
+def group_bounds(
+    n_rows: int, n_columns: int, cells: int = 0, *, in_eights: bool = False
+) -> list[tuple[int, int]]:
+    """Columns cut into groups of about ``cells`` numbers, by default `GROUP_CELLS`.
+
+    Compiled code takes eight columns at once, so groups that are rounded ``in_eights`` suit it.
+    """
     width = max(1, (cells or GROUP_CELLS) // max(1, n_rows))
+    if in_eights and width >= 4:
+        width = (width + 4) // 8 * 8
     return [(start, min(start + width, n_columns)) for start in range(0, n_columns, width)]
+
+
+def take_columns(numbers: NDArray[Any], columns: Ints | slice = slice(None)) -> NDArray[Any]:
+    """``numbers[:, columns]`` with each column contiguous. Rows are passed over only once."""
+    if numbers.flags.f_contiguous:
+        return np.asfortranarray(numbers[:, columns])
+    taken = np.empty((len(numbers), numbers[:0, columns].shape[1]), numbers.dtype, order="F")
+    for start, stop in group_bounds(min(taken.shape[1], 256), len(numbers), _BAND_CELLS):
+        taken[start:stop] = numbers[start:stop, columns]
+    return taken
 
 
 @dataclass(frozen=True)
@@ -119,7 +137,7 @@ class Tile:
         if columns[-1] - columns[0] == len(columns) - 1:
             return numbers[:, columns[0] : columns[-1] + 1]
         if not isinstance(numbers, FileArray):
-            return numbers[:, columns]
+            return take_columns(numbers, columns)
         n_rows = numbers.shape[0]
         skip = max(1, _MOST_SKIPPED_AT_ONCE // n_rows) if numbers.by_column else _MOST_SKIPPED
         runs = np.r_[0, np.cumsum(np.diff(columns) > skip)] + columns // -(-GROUP_CELLS // n_rows)

@@ -60,7 +60,8 @@ class Candidates:
         return conversion.by_period(self.matrix.store.read(columns))
 
     def groups(self, columns: Ints) -> list[Ints]:
-        return [columns[a:b] for a, b in group_bounds(self.matrix.n_rows, len(columns))]
+        bounds = group_bounds(self.matrix.n_rows, len(columns), in_eights=True)
+        return [columns[a:b] for a, b in bounds]
 
     def present(self, columns: Ints) -> Flags:
         """The periods in which any of ``columns`` has a value."""
