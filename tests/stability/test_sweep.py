@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 
 from luckbar import InputError, stability_gate
+from luckbar.stability.models import Cell, _Estimator
 from luckbar.stability.sweep import stability_sweep
 from luckbar.support.resuming.fingerprint import fingerprint
 
@@ -207,6 +208,16 @@ def test_an_estimator_scores_as_scikit_learn_scores_it(bench):
     assert result.verdicts == {"alpha": "robust"}
     assert "Resumed" in bench.run(Ridge(), series()).assumptions[0]
     assert not bench.run(Ridge(fit_intercept=False), data).assumptions
+
+
+@pytest.mark.parametrize(("given", "used"), [(None, 1), (2, 2)])
+def test_an_estimator_gets_one_job_unless_it_was_given_more(given, used):
+    from sklearn.linear_model import LinearRegression
+
+    rows = np.eye(3), np.arange(3.0)
+    cell = Cell(params={}, fold="0", window=None, asset="A", seed=0, train=rows, test=rows)
+    fit = _Estimator(LinearRegression(n_jobs=given), {"score": lambda model, *_: model.n_jobs})
+    assert fit(cell)["score"] == used
 
 
 @pytest.mark.parametrize(

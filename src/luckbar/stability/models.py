@@ -86,8 +86,11 @@ class _Estimator:
 
     def __call__(self, cell: Cell) -> dict[str, Any]:
         model = clone(self.estimator)
-        seeds = [name for name in model.get_params() if name.split("__")[-1] == "random_state"]
-        model.set_params(**{**cell.params, **dict.fromkeys(seeds, cell.seed)})
+        params = model.get_params()
+        seeds = {name: cell.seed for name in params if name.split("__")[-1] == "random_state"}
+        # LightGBM takes an unset n_jobs for every core, whatever the limit on OpenMP.
+        jobs = {name: 1 for name in params if name.split("__")[-1] == "n_jobs" and not params[name]}
+        model.set_params(**{**jobs, **cell.params, **seeds})
         model.fit(*cell.train)
         last = model[-1] if hasattr(model, "steps") else model
         counts = (getattr(last, name, None) for name in _ROUNDS)
