@@ -327,6 +327,30 @@ def test_what_only_looks_like_an_appendix(found):
     assert found("Type `<!--`. See Appendix B.\n\n# Appendix B\n\nType `-->`.") == []
 
 
+@pytest.mark.parametrize("opening", ["> So", "- So", "- So\n", "So.[^a]\n\n[^a]: So", "So\n:   So"])
+@pytest.mark.parametrize("between", ["", "- An item\n\n"])
+def test_a_comment_ends_with_the_item_in_which_it_opens(found, opening, between):
+    assert found(f"\n\n{opening} <!-- old\n\n{between}It is 55.\n\n<!-- note -->") == ["55"]
+    assert found(f"\n\n{opening} <!-- old\nIt is 55. -->\n\n<!--\n{between}It is 56.\n-->") == []
+
+
+def test_an_item_in_one_comment_does_not_end_the_next(found):
+    assert found("\n\n<!--\n- An item\n-->\n<!-- old\n\nIt is 55.\n-->") == []
+
+
+@pytest.mark.parametrize(
+    ("preamble", "text"),
+    [
+        (r"\newcommand{\other}[1]{\externaldocument{#1}}\other{supplement}", ""),
+        (r"\newcommand{\last}{\label{a}}\AtEndDocument{\last}", ""),
+        (r"\lstset{escapechar=|}", "\\begin{lstlisting}\nx |\\label{a}|\n\\end{lstlisting}"),
+    ],
+)
+def test_latex_that_is_run_outside_the_text_may_define_a_label(found, preamble, text):
+    assert found(text + r" See \ref{a}.", ".tex", preamble) == []
+    assert found(text + r" See \ref{a}.", ".tex") == ["reference"]
+
+
 def test_a_reference_that_is_commented_out_cannot_be_cited(found):
     text = "\\cited{a}{7}\\begin{thebibliography}{9}\n% \\bibitem{a} So.\n\\end{thebibliography}"
     assert found(text, ".tex") == ["citation"]

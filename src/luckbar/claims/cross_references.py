@@ -68,6 +68,7 @@ _ANOTHER_WORK_AFTER = re.compile(
 )
 _LINK_TO_ANOTHER_FILE = re.compile(r"\]\((?!#)")
 _LABELS_FROM_ELSEWHERE = re.compile(r"\\externaldocument|\\label\{[^{}]*[#\\]")
+_LATEX_IN_LISTINGS = re.compile(r"\b(?:escapechar|escapeinside|mathescape|commandchars|texcl)\b")
 _EQUATION_TAG = re.compile(r"\\tag\*?\{\(?([^(){}]*)")
 _ATTRIBUTE_LABEL = re.compile(r"(?<!\\)\{(?:[^{}\n]*\s)?#(?P<key>[\w:.-]+)")
 _CHUNK_LABEL = re.compile(r"""(?:\|\s*label:\s*["']?|```\{\w+[ ,]+(?:label\W+)?)([\w:.-]+)""")
@@ -238,6 +239,8 @@ def _undefined_labels(manuscript: Manuscript) -> Iterator[Finding]:
         return
     # A chunk has a label of its own, and may print others, as in the caption of a table.
     source = "\n".join([manuscript.markup, *(c for file in manuscript.files for c in file.chunks)])
+    if _LATEX_IN_LISTINGS.search(source):  # A line of code may then have a label.
+        source = "\n".join(parsed.without_comments for parsed in manuscript.files)
     if _LABELS_FROM_ELSEWHERE.search(source):
         return
     marked = {key for parsed in manuscript.files for _, key in _markdown_labels(parsed)}

@@ -87,7 +87,7 @@ def parse_file(source: SourceFile, latex: bool) -> ParsedFile:
     """Parse ``source`` alone, without the files that it includes."""
     parsed, document = ParsedFile(source, latex), DocumentState()
     _read(parsed, document)
-    check_definitions(document)
+    check_definitions(document, [parsed])
     return parsed
 
 
@@ -141,7 +141,7 @@ class _IncludeFollower:
 
     def read_all(self) -> list[ParsedFile]:
         self._read_file(self._main, self._main.suffix.lower() in LATEX_SUFFIXES, in_preamble=False)
-        check_definitions(self._document)
+        check_definitions(self._document, self._files.values())
         return [
             parsed
             for parsed in self._files.values()

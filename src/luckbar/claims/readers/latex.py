@@ -1,7 +1,8 @@
 """Finds the printed text and the bindings of LaTeX, and of the math in a Markdown file."""
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import Any
@@ -41,6 +42,7 @@ from luckbar.errors import InputError
 
 _HAS_BINDING = re.compile(rf"\\(?:{'|'.join(commands.BINDINGS)})\b")
 _HAS_DEFINITION = re.compile(rf"\\(?:{'|'.join(commands.DEFINITIONS)})\b(?!\W*\w+stretch)")
+_MACRO_NAME = re.compile(r"\\([A-Za-z]+)")
 _INTERNAL_NAME = re.compile(r"\\[A-Za-z]*@[A-Za-z]|\\[A-Za-z]+@")  # as in a class's layout code
 _HAS_SHORT_FORM = re.compile(r"caption|(?:sub)*section|chapter")
 _PAGE_LENGTH = re.compile(r"(?:text|line|column|paper)(?:width|height)|baselineskip|hsize")
@@ -69,19 +71,23 @@ _IN_TABLE = str.maketrans("~&\n", " | ")
 _IN_MATH = str.maketrans("~&-", "  −")
 
 
-def check_definitions(document: DocumentState) -> None:
+def check_definitions(document: DocumentState, files: Iterable[ParsedFile]) -> None:
     """Read the body of each macro in the file that defines it. Call this when all else is read.
 
     The body of a macro that the text uses is printed text, so its numbers need bindings. Any
-    other macro, such as one that holds a length, is only read if it has a binding.
+    other macro, such as one that holds a length, is only read if it has a binding. It may still
+    be run, as by the preamble, so it is inert only if nothing but its definitions names it.
     """
+    texts = (parsed.without_comments for parsed in files if document.definitions)
+    mentions = Counter(name for text in texts for name in _MACRO_NAME.findall(text))
     while pending := [
         d for all_ in document.definitions.values() for d in all_ if not d.is_checked
     ]:
         for definition in pending:
             definition.is_checked = True
             parsed, is_used = definition.parsed, definition.name in document.used
-            if not is_used:
+            n_definitions = len(document.definitions[definition.name])
+            if not is_used and mentions[definition.name] <= n_definitions:
                 parsed.inert.append(definition.body)
             if not is_used and not _HAS_BINDING.search(definition.text):
                 continue

@@ -65,6 +65,8 @@ _HIDES_BLOCKS = re.compile(
 )
 """A comment or the like, in which ``#`` begins no heading; or code, which opens none."""
 
+_CONTAINERS = ("list_item_open", "blockquote_open", "footnote_reference_open", "dd_open")
+
 
 class TextBlock(NamedTuple):
     """A stretch of the source, and how to read it. A ``child`` is the name of a file to include."""
@@ -140,7 +142,8 @@ def _gaps(parsed: ParsedFile, start: int) -> Iterator[tuple[Span, list[TextBlock
     first_line = parsed.source.text.count("\n", 0, start)
     lines = [*parsed.source.line_starts[first_line:], len(parsed.source.text)]
     text, tokens = _block_tokens(parsed.source.text, lines)
-    tokens = _outside_comments(text, lines, tokens)
+    tokens, cuts = _outside_comments(text, lines, tokens)
+    yield from (((at, at), []) for at in cuts)
     has_indented_block = any(token.type == "code_block" for token in tokens)
     free = [f.span() for f in _INDENTED_FREELY.finditer(text, start)] if has_indented_block else []
     item_numbers, heading_numbers = _NumberSequence(), _NumberSequence()
@@ -216,16 +219,26 @@ def _block_tokens(text: str, lines: list[int]) -> tuple[str, list[Any]]:
         text = text[:at] + "x" * len(fence.markup) + text[at + len(fence.markup) :]
 
 
-def _outside_comments(text: str, lines: list[int], tokens: list[Any]) -> list[Any]:
-    """The blocks that do not begin inside a comment, which markdown-it was not told about."""
+def _outside_comments(text: str, lines: list[int], tokens: list[Any]) -> tuple[list[Any], set[int]]:
+    """The blocks that do not begin inside a comment, which markdown-it was not told about.
+
+    In pandoc a comment cannot run past the item, quotation or note in which it opens. It is then
+    printed, so the ends of those are returned too, as places to cut the text.
+    """
     code = [(lines[t.map[0]], lines[t.map[1]]) for t in tokens if t.type in ("fence", "code_block")]
-    hidden_lines = {
-        line
-        for found in _HIDES_BLOCKS.finditer(blanked(text, code), lines[0])
-        if found["hidden"]
-        for line in range(bisect_right(lines, found.start()), bisect_left(lines, found.end()))
-    }
-    return [token for token in tokens if token.map[0] not in hidden_lines]
+    around = {line: t.map for t in tokens if t.type in _CONTAINERS for line in range(*t.map)}
+    hidden_lines: set[int] = set()
+    cuts = set()
+    for found in _HIDES_BLOCKS.finditer(blanked(text, code), lines[0]):
+        if not found["hidden"]:
+            continue
+        later = range(bisect_right(lines, found.start()), bisect_left(lines, found.end()))
+        first, after = around.get(later.start - 1, (None, None))
+        if after is not None and after in later and first not in hidden_lines:
+            cuts.add(lines[after])
+        else:
+            hidden_lines.update(later)
+    return [token for token in tokens if token.map[0] not in hidden_lines], cuts
 
 
 def _opens_code(fence: Any, previous: Any) -> bool:
