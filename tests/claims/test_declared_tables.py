@@ -493,3 +493,10 @@ def test_fix_says_what_it_did_in_the_order_of_the_lines(paper):
 @pytest.mark.parametrize("suffix", [".md", ".tex"])
 def test_a_mistyped_first_line_is_not_passed_over(paper, first, suffix):
     assert "malformed" in paper(SIZE, suffix=suffix).replace("luckbar table", first).kinds()
+
+
+def test_rounded_labels_find_their_rows_in_any_order(paper):
+    rows = [{"n": n, "x": x} for x, n in enumerate([3.49, 1.51, 2100000, -7.4, 0.052])]
+    declaration = "cells: where(rows, {row}).{column}\nrows: each n of rows\ncolumns:\n  X: x\n"
+    table = "| n | X |\n|-|-|\n| 2 | 1 |\n| 3 | 0 |\n| -7 | 3 |\n| 2M | 2 |\n| 5% | 4 |\n"
+    assert paper(declaration, table).kinds({"rows": rows}) == set()

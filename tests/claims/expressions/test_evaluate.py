@@ -136,3 +136,9 @@ def test_a_common_slip_is_told_its_mend(expression, mend):
     rows = [{"n": 10, "x": 1}, {"n": 20, "x": 2}]
     with pytest.raises(ClaimError, match=mend):
         evaluate(expression, StoredResults.of({"t": {"rows": rows}}, {"t": {"size": 3}}))
+
+
+@pytest.mark.parametrize("typed", ["vorld417_rate", "world417_rat", "world417rate"])
+def test_the_nearest_of_many_keys_is_offered(typed):
+    with pytest.raises(ClaimError, match="Did you mean 'world417_rate'"):
+        evaluate(typed, StoredResults.of({f"world{n}_rate": n for n in range(900)}))

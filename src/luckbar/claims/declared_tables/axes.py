@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -55,8 +56,12 @@ class AxisLabel:
         if not (printed := _number_in(cell.printed)):
             return None
         gap = abs(printed.value - self.value)
-        is_near = gap <= float(printed.unit or math.inf)  # far quicker than the exact test
-        return gap if is_near and printed.matches(self.value) else None
+        return gap if gap <= _reach(printed) and printed.matches(self.value) else None
+
+
+def _reach(printed: PrintedNumber) -> float:
+    """No value farther away rounds to this. That is far quicker to test than the rounding."""
+    return 0.75 * float(printed.unit.scaleb(-printed.shift)) if printed.unit else math.inf
 
 
 @lru_cache(maxsize=256)
@@ -148,19 +153,32 @@ def paired(
     the nearest.
     """
     pairs: dict[int, AxisEntry] = {}
-    free = list(entries)
+    are_numbers = all(entry.labels[0].expression for entry in entries)
+    free = sorted(entries, key=_first_value) if are_numbers else list(entries)
     for index, cells in enumerate(typed):
-        best, least = None, 0.0
-        for entry in free:
-            distance = _distance(entry, cells)
-            if distance is not None and (best is None or distance < least):
-                best, least = entry, distance
+        fits = []
+        for at in _within_reach(free, cells) if are_numbers else range(len(free)):
+            if (distance := _distance(free[at], cells)) is not None:
+                fits.append((distance, at))
                 if not distance:
                     break
-        if best:
-            pairs[index] = best
-            free.remove(best)
+        if fits:
+            pairs[index] = free.pop(min(fits)[1])
     return pairs
+
+
+def _first_value(entry: AxisEntry) -> float:
+    return entry.labels[0].value
+
+
+def _within_reach(entries: Sequence[AxisEntry], cells: Sequence[TypedCell]) -> range:
+    """Which of the entries, sorted by their first label, the first cell may be a rounding of."""
+    if not (printed := cells and _number_in(cells[0].printed)):
+        return range(0)
+    low, high = printed.value - _reach(printed), printed.value + _reach(printed)
+    return range(
+        bisect_left(entries, low, key=_first_value), bisect_right(entries, high, key=_first_value)
+    )
 
 
 def _distance(entry: AxisEntry, cells: Sequence[TypedCell]) -> float | None:

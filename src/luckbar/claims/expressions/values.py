@@ -2,6 +2,7 @@
 
 import math
 import re
+from bisect import bisect
 from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +16,8 @@ N_STANDARD_ERRORS = 2.0
 
 _ERROR_SUFFIXES = ("_mc_error", "_mcse")
 _KEYS_LISTED = 6
+_MOST_KEYS_COMPARED = 200
+_NEIGHBOURS_COMPARED = 5
 _DIGITS_OF_A_LABEL = 3
 _QUOTED_NUMBER = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d\d?)?")
 
@@ -171,7 +174,16 @@ def nearest_keys(name: str, known: list[str]) -> str:
     """A sentence with the known names nearest to ``name``, or else the first few."""
     more = ", ..." if len(known) > _KEYS_LISTED else "."
     listed = f"The keys there are {', '.join(known[:_KEYS_LISTED])}{more}" if known else ""
+    if len(known) > _MOST_KEYS_COMPARED:  # A slip leaves the beginning or the end of a name whole.
+        by_ending = _neighbours(name[::-1], [key[::-1] for key in known])
+        known = list({*_neighbours(name, known), *(key[::-1] for key in by_ending)})
     return did_you_mean(name, known) or listed
+
+
+def _neighbours(name: str, known: list[str]) -> list[str]:
+    """The names on either side of ``name`` in alphabetical order."""
+    at = bisect(known := sorted(known), name)
+    return known[max(at - _NEIGHBOURS_COMPARED, 0) : at + _NEIGHBOURS_COMPARED]
 
 
 def is_number(value: Any) -> bool:
