@@ -6,6 +6,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -406,3 +407,12 @@ def test_a_cell_cannot_change_the_settings_of_the_next():
 def test_a_bad_grid_is_refused(function, axes, message):
     with pytest.raises(InputError, match=message):
         Context(0).grid(function, axes)
+
+
+def test_bytecode_under_a_cache_prefix_is_no_input(lab, monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.pycache_prefix", str(tmp_path / "bytecode"))
+    monkeypatch.setattr("sys.dont_write_bytecode", False)
+    study(lab).run("c", "--jobs", "1")
+    lab.edit("lab/c.py", '"b"]', '"b", "c"]')
+    assert "keeps 4 of" in lab.run("c", "--jobs", "1")
+    assert not [file for file in Path("results").glob("*.json") if ".pyc" in file.read_text()]

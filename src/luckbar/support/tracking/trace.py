@@ -32,7 +32,7 @@ lazy from luckbar.support.tracking.reach import words_in
 
 _WRITING = os.O_WRONLY | os.O_RDWR | os.O_CREAT | os.O_TRUNC
 _SYSTEM = ("/etc/", "/usr/share/", "/usr/lib/", "/System/", "/Library/")
-_BOOKKEEPING = re.compile(r"__pycache__|\.(egg|dist)-info|\.nb[ic]\b")
+_BOOKKEEPING = re.compile(r"__pycache__|\.cpython-[\w.-]+\.pyc\b|\.(egg|dist)-info|\.nb[ic]\b")
 _OWN_CACHES = tuple(str(PACKAGE / "support" / name) for name in ("jit.py", "syntax.py"))
 # Libraries start these programs, as scikit-learn does to count the cores. They read no user's file.
 _DESCRIBE_THE_MACHINE = frozenset({"lscpu", "sysctl", "uname", "ldconfig", "fc-list", "nvidia-smi"})
@@ -288,7 +288,7 @@ def _is_housekeeping(trace: Trace, path: str, caller: _Caller) -> bool:
 def _on_open(trace: Trace, file: Any, _: Any, flags: int) -> None:
     if not (path := users_path(file)):
         return
-    if path.endswith(".pyc") and "__pycache__" in path:
+    if path.endswith(".pyc"):
         discard_old_bytecode(Path(path))
     caller = _caller()
     if _is_housekeeping(trace, path, caller) or os.path.isdir(path):
