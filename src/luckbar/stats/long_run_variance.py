@@ -174,7 +174,7 @@ def _add_up_blocks(
                     if start >= busy_from:
                         for period in range(start, stop):
                             total += trials[k, period]
-                        seen = trades = np.int64(stop - start)
+                        seen = trades = int(np.int64(stop - start))
                     else:
                         for period in range(start, stop):
                             value = trials[k, period]
