@@ -21,7 +21,7 @@ from numpy.typing import NDArray
 from luckbar.stats.checks import Floats, Ints
 from luckbar.stats.kernels.resamples import Resamples
 from luckbar.support.jit import kernel
-from luckbar.support.lanes import WIDTH, aligned, load, prefetch, spread, store
+from luckbar.support.lanes import WIDTH, Lanes, aligned, load, prefetch, spread, store
 
 # A row of the table that `_tabulate` fills, as offsets.
 _SUM, _SQUARE, _DECAYED, _TAPERED, _DECAYED_GRADIENT, _TAPERED_GRADIENT, _ROW = range(
@@ -160,8 +160,8 @@ def _join_blocks(
     for resample in range(len(offsets) - 1):
         first, stop = offsets[resample], offsets[resample + 1]
         end = (np.int64(starts[stop - 1]) + np.int64(lengths[stop - 1])) % n_periods
-        total = decayed_gap = tapered_gap = decayed_lead = tapered_lead = spread(0.0)
-        square, done = n_laps[resample] * load(variance, 0), np.int64(0)
+        total = decayed_gap = tapered_gap = spread(0.0)
+        square = n_laps[resample] * load(variance, 0)
         for block in range(np.uint64(first), np.uint64(stop)):
             start, length = np.int64(starts[block]), np.int64(lengths[block])
             ahead = min(block + np.uint64(3), np.uint64(len(starts) - 1))
@@ -172,33 +172,44 @@ def _join_blocks(
                 prefetch(table, begins * _ROW + part)
                 prefetch(table, ends * _ROW + part)
             old, new = end * _ROW, start * _ROW
-            decayed_gradient, tapered_gradient = (
-                load(table, new + _DECAYED_GRADIENT),
-                load(table, new + _TAPERED_GRADIENT),
-            )
-            decayed_gain = decayed_gradient - load(table, old + _DECAYED_GRADIENT)
-            tapered_gain = tapered_gradient - load(table, old + _TAPERED_GRADIENT)
-            decayed_jump = load(table, old + _DECAYED) - load(table, new + _DECAYED)
-            tapered_jump = load(table, old + _TAPERED) - load(table, new + _TAPERED)
+            leaving = load(table, old + _SQUARE) - _effect(table, old, decayed_gap, tapered_gap)
+            decayed_gap += load(table, old + _DECAYED) - load(table, new + _DECAYED)
+            tapered_gap += load(table, old + _TAPERED) - load(table, new + _TAPERED)
+            entering = load(table, new + _SQUARE) - _effect(table, new, decayed_gap, tapered_gap)
+            square += leaving - entering
             total += load(table, old + _SUM) - load(table, new + _SUM)
-            plain = load(table, old + _SQUARE) - load(table, new + _SQUARE)
-            plain = plain + decayed_jump * decayed_gradient + tapered_jump * tapered_gradient
-            square += plain + decayed_gap * decayed_gain + tapered_gap * tapered_gain
-            # The gradient for the opening gaps. Lags are circular, so the end sets those gaps.
-            weight = powers[np.uint64(done)]
-            tapered_lead += weight * tapered_gain
-            decayed_lead += weight * (decayed_gain - taper * done * tapered_gain)
             decay = powers[np.uint64(length)]
-            decayed_gap = decay * (decayed_gap + decayed_jump)
-            tapered_gap = decay * (tapered_gap + tapered_jump) - taper * length * decayed_gap
-            done += length
+            decayed_gap = decay * decayed_gap
+            tapered_gap = decay * tapered_gap - taper * length * decayed_gap
             end = start + length
             end = end - n_periods if end >= n_periods else end
         decayed_gap = decayed_gap / (1 - cycle_decay)
         tapered_gap = tapered_gap / (1 - cycle_decay) - decayed_gap * cycle_decay
-        square += decayed_gap * decayed_lead + tapered_gap * tapered_lead
+        # Lags are circular, so those gaps are also the opening ones. They count until forgotten.
+        done = np.int64(0)
+        for block in range(np.uint64(first), np.uint64(stop)):
+            weight = powers[np.uint64(done)]
+            if weight == 0:
+                break
+            start, length = np.int64(starts[block]), np.int64(lengths[block])
+            decayed, tapered = (
+                weight * decayed_gap,
+                weight * (tapered_gap - taper * done * decayed_gap),
+            )
+            gain = _effect(table, start * _ROW, decayed, tapered)
+            square += gain - _effect(table, end * _ROW, decayed, tapered)
+            done += length
+            end = start + length
+            end = end - n_periods if end >= n_periods else end
         store(scratch, 0, total)
         store(scratch, WIDTH, square - total * total * (total_weight / n_periods))
         for lane in range(WIDTH):
             sums[lane, resample] = scratch[lane]
             resampled_variances[lane, resample] = scratch[WIDTH + lane]
+
+
+@kernel()
+def _effect(table: Floats, row: int, decayed_gap: Lanes, tapered_gap: Lanes) -> Lanes:
+    """What gaps in the filter's states, at one row of the table, add to the variance."""
+    decayed, tapered = load(table, row + _DECAYED_GRADIENT), load(table, row + _TAPERED_GRADIENT)
+    return decayed_gap * decayed + tapered_gap * tapered
