@@ -118,6 +118,7 @@ def test_a_very_wide_file_is_refused_from_its_edges(noise, tmp_path, monkeypatch
     noise.iloc[:40].round(4).to_csv(path, **saving)
     whole = audit(path, **reading).to_dict()
     monkeypatch.setattr(text, "_MANY_COLUMNS", 10)
+    monkeypatch.setattr(text._Text, "_parse_wide", lambda *_: None)  # it needs 81 columns
     monkeypatch.setattr(text, "_EDGE_COLUMNS", 4)
     monkeypatch.setattr(options, "_MOST_SCORES", 10_000 * 20)
     assert audit(path, **reading).to_dict() == whole
@@ -131,6 +132,7 @@ def test_a_date_column_between_the_edges_is_found(noise, tmp_path, monkeypatch):
     frame.insert(10, "when", frame.index)
     frame.to_csv(path, index=False)
     monkeypatch.setattr(text, "_MANY_COLUMNS", 10)
+    monkeypatch.setattr(text._Text, "_parse_wide", lambda *_: None)  # it needs 81 columns
     monkeypatch.setattr(text, "_EDGE_COLUMNS", 4)
     monkeypatch.setattr(options, "_MOST_SCORES", 10_000 * 20)
     assert audit(path, n_resamples=10_000, date_column="when").n_trials == 20

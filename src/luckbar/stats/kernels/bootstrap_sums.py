@@ -209,7 +209,7 @@ def _join_blocks(
 
 
 @kernel()
-def _effect(table: Floats, row: int, decayed_gap: Lanes, tapered_gap: Lanes) -> Lanes:
+def _effect(table: Floats, row: np.int64, decayed_gap: Lanes, tapered_gap: Lanes) -> Lanes:
     """What gaps in the filter's states, at one row of the table, add to the variance."""
     decayed, tapered = load(table, row + _DECAYED_GRADIENT), load(table, row + _TAPERED_GRADIENT)
     return decayed_gap * decayed + tapered_gap * tapered

@@ -19,7 +19,7 @@ from charset_normalizer import from_bytes
 
 from luckbar.errors import InputError
 from luckbar.support.delimited import find_delimiter, split_lines
-from luckbar.tables.batches.arrow_numpy import Ints, flag_text
+from luckbar.tables.batches.arrow_numpy import Ints, flag_text, from_numpy, one_array
 from luckbar.tables.batches.body import N_HEAD_ROWS, Body, source_of_rows
 from luckbar.tables.batches.cells import GAPS, parse_number
 from luckbar.tables.batches.header import N_SAMPLED, Header, Row, find_header
@@ -33,6 +33,7 @@ BLOCK_BYTES = 16 << 20
 
 _FIRST_BLOCK_BYTES = 2 << 20
 _MANY_COLUMNS, _EDGE_COLUMNS = 5000, 200
+_N_LAST = 20  # the last columns, which like the first may hold dates
 _MOST_LINES_IN_A_CELL = 1000
 _TAIL_BYTES = 1 << 16
 _ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb2312"]
@@ -129,13 +130,15 @@ class _Text:
         self, block: bytes, names: Sequence[str], numbers: Collection[str]
     ) -> pa.Table | None:
         """The block as Arrow reads it, or None unless it has one even row a line."""
+        if len(names) >= _MANY_COLUMNS and (frame := self._parse_wide(block, names, numbers)):
+            return frame
         as_text = {
             name: _LABELS if kind in ("text", "date") else pa.string()
             for name, kind in zip(names, self.header.kinds, strict=False)
         }
         as_text = dict.fromkeys(names, pa.string()) | as_text
         # No column in the middle of a wide table is needed as text, unless it proves to be text.
-        floats = dict.fromkeys([*numbers, *names[N_SAMPLED:-20]], _FLOAT)
+        floats = dict.fromkeys([*numbers, *names[N_SAMPLED:-_N_LAST]], _FLOAT)
         options = self.origin.options
         n_pieces = 4 if len(names) < 500 else 2 if len(names) < _MANY_COLUMNS else 1
         reading = pyarrow.csv.ReadOptions(
@@ -159,6 +162,34 @@ class _Text:
             texts = [j for j, name in enumerate(names) if types[name] is not _FLOAT]
             return _trimmed(frame, texts) if b" " in block or b'"' in block else frame
         return None
+
+    def _parse_wide(
+        self, block: bytes, names: Sequence[str], numbers: Collection[str]
+    ) -> pa.Table | None:
+        """`_parse`, with all the middle columns read as one; None unless those are bare numbers."""
+        mark, outer_lines, middles = self.delimiter.encode(), [], []
+        for line in block.splitlines():
+            if line.count(mark) != len(names) - 1:
+                return None
+            *first, rest = line.split(mark, N_SAMPLED)
+            middle, *last = rest.rsplit(mark, _N_LAST)
+            if b'"' in middle:
+                return None
+            outer_lines.append(mark.join(first + last) + b"\n")
+            middles.append(middle.replace(mark, b"\n") + b"\n")
+        ends = [*names[:N_SAMPLED], *names[-_N_LAST:]]
+        outer = self._parse(b"".join(outer_lines), ends, set(ends).intersection(numbers))
+        inner = self._parse(b"".join(middles), ["middle"], ["middle"])
+        if not outer or not inner or inner.schema.types != [_FLOAT] or len(outer) != len(middles):
+            return None
+        n_rows = len(middles)
+        by_column = np.arange(len(inner)).reshape(n_rows, -1).T.ravel()
+        cells = one_array(inner.column(0)).take(from_numpy(by_column))
+        columns = outer.columns
+        columns[N_SAMPLED:N_SAMPLED] = (
+            cells.slice(i, n_rows) for i in range(0, len(cells), n_rows)
+        )
+        return pa.Table.from_arrays(columns, names)
 
 
 def _to_end_of_row(pieces: list[bytes], stream: IO[bytes]) -> list[bytes]:
