@@ -146,3 +146,9 @@ def test_the_returns_are_not_written_to_in_either_order(untidy, monkeypatch, is_
         found = [audit(x, periods_per_year=252, **given) for x in (by_row, by_column)]
         assert rounded(found[0].to_dict()) == rounded(found[1].to_dict())
         np.testing.assert_array_equal(by_column, untidy)
+
+
+def test_too_many_factors_are_refused_before_the_returns_are_read(noise, tmp_path):
+    (path := tmp_path / "returns.csv").write_text("")
+    with pytest.raises(InputError, match="21 factors"):
+        audit(path, factors=noise.assign(one_more=noise.sum(axis=1)))

@@ -4,7 +4,7 @@ import pytest
 
 from luckbar.errors import InputError
 from luckbar.tables.align import align
-from luckbar.tables.factors import read_factors
+from luckbar.tables.factors import align_factors, read_factor_tables
 from luckbar.tables.reader import read_beside
 
 
@@ -137,7 +137,9 @@ def test_a_factor_that_is_only_called_like_a_bill_stays_a_factor(read, tmp_path)
     factors = pd.DataFrame(rng.normal(0, 0.03, (120, 2)), months, ["Cash flow", "1m reversal"])
     factors["3m bill"] = np.linspace(0.004, 0.001, 120) + rng.normal(0, 1e-4, 120)
     factors.to_csv(path := tmp_path / "factors.csv")
-    found = read_factors([path], trials)
+    found = align_factors(read_factor_tables([path], trials.options), trials)
     assert list(found.series) == ["Cash flow", "1m reversal"]
     assert found.bill_rate.values == pytest.approx(factors["3m bill"].to_numpy())
-    assert list(read_factors([f"{path}:1m reversal"], trials).series) == ["1m reversal"]
+    assert list(
+        align_factors(read_factor_tables([f"{path}:1m reversal"], trials.options), trials).series
+    ) == ["1m reversal"]

@@ -5,6 +5,7 @@ from typing import Any, overload
 
 from luckbar.errors import InputError
 from luckbar.search.options import AuditOptions
+from luckbar.search.references import read_factors
 from luckbar.search.result import Audit
 from luckbar.search.returns_audit import audit_returns
 from luckbar.search.scores_audit import audit_figures, audit_scores
@@ -150,6 +151,7 @@ def audit(
     given = list_members(returns, options.reading)
     if options.asks_for_many_resamples and given.members[0].is_file:
         _check_resamples_early(given, options)
+    factor_tables = read_factors(options)
     with open_input(given, options.reading) as data:
         if isinstance(data, Scores):
             options.refuse([*_OF_RETURNS, "sharpe_annual"], "to a table of scores", data.source)
@@ -157,7 +159,7 @@ def audit(
         as_scores = options.spell("layout", "scores")
         mend = f"If these are Sharpe ratios, pass {as_scores}. Else leave it out."
         options.refuse(["sharpe_annual", *_OF_SCORES], "to a table of returns", data.source, mend)
-        return audit_returns(data, options)
+        return audit_returns(data, factor_tables, options)
 
 
 def _check_resamples_early(given: Members, options: AuditOptions) -> None:

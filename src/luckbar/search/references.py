@@ -1,6 +1,6 @@
 """The yardstick that an audit's options ask for, and what is assumed in building it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -9,7 +9,13 @@ from luckbar.search.options import AuditOptions
 from luckbar.search.yardstick import Baseline, Yardstick
 from luckbar.stats.sharpe import MIN_PERIODS
 from luckbar.support.wording import counted, listing, quote
-from luckbar.tables.factors import MOST_FACTORS, read_factors
+from luckbar.tables.factors import (
+    MOST_FACTORS,
+    FactorTable,
+    align_factors,
+    factor_names,
+    read_factor_tables,
+)
 from luckbar.tables.references import require_units
 from luckbar.tables.returns import Returns
 
@@ -18,15 +24,23 @@ from luckbar.tables.returns import Returns
 _HIGHEST_SHARPE = 8.0
 
 
-def build_yardstick(data: Returns, options: AuditOptions) -> tuple[Yardstick, tuple[str, ...]]:
-    """The yardstick, and sentences on it for the list of assumptions."""
-    found = read_factors(options.factors, data)
-    factors, bill_rate, told = found.series, found.bill_rate, list(found.assumptions)
-    if len(factors) > MOST_FACTORS:
+def read_factors(options: AuditOptions) -> list[FactorTable]:
+    """The tables of factors. They are small, so they are read and checked before the trials."""
+    tables = read_factor_tables(options.factors, options.reading)
+    if (n_factors := len(factor_names(tables))) > MOST_FACTORS:
         raise InputError(
-            f"{options.spell('factors')} gives {counted(len(factors), 'factor')}.",
+            f"{options.spell('factors')} gives {counted(n_factors, 'factor')}.",
             mend=f"Give 1 to {MOST_FACTORS}, as in {options.spell('factors', 'ff.csv:SMB,HML')}.",
         )
+    return tables
+
+
+def build_yardstick(
+    data: Returns, factor_tables: Sequence[FactorTable], options: AuditOptions
+) -> tuple[Yardstick, tuple[str, ...]]:
+    """The yardstick, and sentences on it for the list of assumptions."""
+    found = align_factors(factor_tables, data)
+    factors, bill_rate, told = found.series, found.bill_rate, list(found.assumptions)
     risk_free, benchmarks = data.risk_free, data.benchmarks
     if risk_free is None and bill_rate is not None:
         require_units(bill_rate.panel, "units")

@@ -1,5 +1,6 @@
 """The audit of a search whose returns are all at hand."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -30,16 +31,17 @@ from luckbar.stats.matrix import ReturnsMatrix
 from luckbar.stats.max_sharpe import MaxSharpeResult, conclude_max_sharpe
 from luckbar.stats.selected_sharpe import selected_sharpe
 from luckbar.stats.sharpe import annualize
+from luckbar.tables.factors import FactorTable
 from luckbar.tables.returns import Returns
 
 _MOST_RIVALS = 2000
 _MOST_IN_A_BLEND = 102
 
 
-def audit_returns(data: Returns, options: AuditOptions) -> Audit:
+def audit_returns(data: Returns, factors: Sequence[FactorTable], options: AuditOptions) -> Audit:
     """Audit periods x trials, in memory or streamed."""
     data.require_frequency()
-    yardstick, told = build_yardstick(data, options)
+    yardstick, told = build_yardstick(data, factors, options)
     sample = JudgedReturns(replace(data, assumptions=(*data.assumptions, *told)), yardstick)
     if options.holdout_from is None:
         return _judge(sample, options, None)

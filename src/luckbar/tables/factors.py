@@ -48,11 +48,6 @@ class FactorTable(NamedTuple):
     bill_rates: list[str]
 
 
-def read_factors(sources: Sequence[Any], trials: Returns) -> Factors:
-    """The factors in ``sources``, on the periods of ``trials``."""
-    return align_factors(read_factor_tables(sources, trials.options), trials)
-
-
 def read_factor_tables(sources: Sequence[Any], options: ReadOptions) -> list[FactorTable]:
     """Each of ``sources`` is as for `open_input`, or ``"FILE:A,B"``. No trials are needed yet."""
     tables = [_read_table(given, options) for given in sources]
