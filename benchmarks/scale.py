@@ -25,6 +25,8 @@ PLANTED = 7
 CELLS_PER_PART = 4_000_000
 SHAPES = ((600, 80_000), (2520, 10_000), (2520, 2000), (400_000, 100))
 KINDS = ("no skill", "clear winner", "near the level", "ragged")
+# In 500 hours the planted trial's annual Sharpe ratio is so high that it could be a misread column.
+OPTIONS = ("--periods-per-year=8760", "--values=returns", "--resamples=1000", "--json", "--report")
 
 
 def parts(n_periods: int, n_trials: int) -> Iterator[tuple[int, np.ndarray]]:
@@ -111,8 +113,7 @@ def from_files(share: float, older: str | None) -> Table:
             with tempfile.TemporaryDirectory() as scratch:
                 path, report = Path(scratch, name), Path(scratch, "report.html")
                 write(path, n_periods, n_trials)
-                options = ["--periods-per-year=8760", "--resamples=1000", "--json", "--report"]
-                run = time_process([*LUCKBAR, "audit", path, *options, report])
+                run = time_process([*LUCKBAR, "audit", path, *OPTIONS, report])
                 found = json.loads(run.stdout)
                 title, note = f"{n_periods:,} x {n_trials:,}, {name}", f"{run.cpu:.0f} s of CPU"
                 table.add(title, run.wall, "s", at_most=seconds, note=note)
@@ -124,7 +125,7 @@ def from_files(share: float, older: str | None) -> Table:
                 )
                 if older and n_trials > n_periods and write is write_npy:
                     report.unlink()
-                    old = time_process([older, *LUCKBAR[1:], "audit", path, *options, report])
+                    old = time_process([older, *LUCKBAR[1:], "audit", path, *OPTIONS, report])
                     note = f"{old.wall:.0f} s, {old.cpu:.0f} s of CPU"
                     gain = old.wall / run.wall
                     table.add("  against release 0.1.0", gain, "x", at_least=2.5, note=note)

@@ -172,3 +172,13 @@ def test_columns_are_taken_contiguous(order, columns):
     taken = store.take_columns(numbers, columns)
     assert taken.flags.f_contiguous
     np.testing.assert_array_equal(taken, numbers[:, columns])
+
+
+@pytest.mark.parametrize(("n_expected", "kept_as"), [(100, np.ndarray), (101, store.FileArray)])
+def test_a_matrix_that_will_not_fit_in_memory_goes_to_disk_whole(monkeypatch, n_expected, kept_as):
+    monkeypatch.setattr(store, "MEMORY_CELLS", 100)
+    with store.Scratch() as scratch:
+        scratch.expect(n_expected)
+        kept = scratch.keep(np.eye(2))
+        assert isinstance(kept, kept_as)
+        assert np.array_equal(kept[:, :], np.eye(2))

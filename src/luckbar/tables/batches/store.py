@@ -102,6 +102,11 @@ class Scratch:
         if self._folder:
             shutil.rmtree(self._folder, ignore_errors=True)
 
+    def expect(self, n_cells: int) -> None:
+        """If so many more numbers will not all fit in memory, keep none of them there."""
+        if self._n_cells + n_cells > MEMORY_CELLS:
+            self._n_cells = MEMORY_CELLS
+
     def keep(self, block: NDArray[Any]) -> Numbers:
         """The matrix ``block``, or its copy on disk."""
         self._n_cells += block.size

@@ -294,6 +294,7 @@ def _fill(
     if n_periods * len(names) > max(_MOST_SPARSE_CELLS, 20 * sum(map(len, batches))):
         cause = f"The {len(names):,} trials hardly share their {n_periods:,} dates."
         raise InputError(cause, origin.name, "Bring all trials to one calendar.")
+    scratch.expect(n_periods * len(names))
 
     def keep(block: Floats, start: int) -> None:
         tiles.append(Tile(scratch.keep(block.reshape(-1, n_periods).T), slice(0, n_periods), start))
