@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from luckbar.cli.verify import separate_results
 from luckbar.support.text import one_line
-lazy from luckbar.claims.expressions.result_files import SUFFIXES
 lazy from luckbar.claims.key_search import search_keys
 lazy from luckbar.claims.scope import current_results, read_results
 
@@ -33,17 +33,14 @@ def command(terms: tuple[str, ...], result_files: tuple[Path, ...], as_json: boo
     """
     if option := next((term for term in terms if term.startswith("--")), None):
         raise click.NoSuchOption(option)
-    # In `--results a.json b.csv`, click takes b.csv for a word.
-    files = [term for term in terms if result_files and Path(term).suffix.lower() in SUFFIXES]
-    result_files += tuple(map(Path, files))
-    terms = tuple(term for term in terms if term not in files)
-    results = read_results(result_files) if result_files else current_results()
-    found = list(search_keys(results, terms))
+    files, words = separate_results(result_files, terms)
+    results = read_results(files) if files else current_results()
+    found = list(search_keys(results, words))
     if as_json:
         keys = [{"key": key, "value": value, "mc_error": error} for key, value, error, _ in found]
         click.echo(json.dumps(keys, indent=1))
     elif not found:
-        click.echo("No key matches." if terms else "There are no results.", err=True)
+        click.echo("No key matches." if words else "There are no results.", err=True)
     else:
         width = min(max(len(one.key) for one in found), _WIDEST_KEY)
         lines = (f"{one_line(k.key):<{width}}  {one_line(k.text, _LONGEST_VALUE)}" for k in found)

@@ -3,6 +3,7 @@
 import gc
 import json
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -15,6 +16,19 @@ lazy from luckbar.claims.verify import start_adoption, verify
 lazy from luckbar.cli.interactive import ask_for_bindings
 
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+def separate_results[Argument: (str, Path)](
+    result_files: Sequence[Path], arguments: Sequence[Argument]
+) -> tuple[list[Path], list[Argument]]:
+    """All the files of results, and the other arguments.
+
+    In ``--results a.json b.csv``, click takes b.csv for an argument.
+    """
+    more: list[Argument] = [
+        one for one in arguments if result_files and Path(one).suffix.lower() in SUFFIXES
+    ]
+    return [*result_files, *map(Path, more)], [one for one in arguments if one not in more]
 
 
 @click.command("verify")
@@ -55,10 +69,8 @@ def command(
     if as_json + github + interactive > 1:
         raise click.UsageError("Give only one of --json, --github and --interactive.")
     gc.set_threshold(1_000_000)  # Nearly everything that is allocated is kept until the end.
-    # In `--results a.json b.csv`, click takes b.csv for an argument.
-    more_results = [file for file in files if result_files and file.suffix.lower() in SUFFIXES]
-    manuscripts = [file for file in files if file not in more_results]
-    results = [*result_files, *more_results] or None
+    named_results, manuscripts = separate_results(result_files, files)
+    results = named_results or None
     if interactive:
         if steps["write"]:
             written = verify(manuscripts, results=results, write=True).written or []
